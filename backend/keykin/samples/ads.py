@@ -23,7 +23,7 @@ def sample_ads(seed: int = 0) -> list[dict[str, Any]]:
 
 
 def _advertiser_ads(random: Random, trade: Trade, advertiser: str, speciality: str) -> Iterator[dict[str, Any]]:
-    sidelines = random.choices(list(trade.topics), k=random.choice((0, 0, 1, 2, 3, 5)))
+    sidelines = random.choices(list(trade.topics), k=random.choice((0, 0, 1, 1, 3, 5)))
     for number, headline in enumerate([speciality, *sidelines], start=1):
         keywords = _draw_keywords(random, trade, headline)
         if random.random() < BRAND_KEYWORD_CHANCE:
