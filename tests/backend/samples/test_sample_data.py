@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from keykin.keywords import positives
 from keykin.samples.ads import sample_ads
 from keykin.samples.documents import sample_documents
 from keykin.samples.queries import sample_queries
@@ -47,6 +48,12 @@ def test_every_trade_has_its_own_name_and_a_full_vocabulary():
     for trade in trades:
         assert 2 <= len(trade.topics) <= 4, trade.name
         assert 35 <= len(set(trade.keywords).union(*trade.topics.values())) <= 60, trade.name
+
+
+def test_the_vocabulary_is_already_normalised():
+    for trade in load_trades():
+        for keywords in (trade.keywords, trade.queries, *trade.topics.values()):
+            assert positives(keywords) == keywords
 
 
 def test_everyday_keywords_are_used_by_several_advertisers(advertisers_of):
