@@ -1,0 +1,1 @@
+"""Keyword suggestions mined from past ads."""

@@ -1,0 +1,3 @@
+from keykin.cli.main import main
+
+main()

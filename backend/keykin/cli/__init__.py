@@ -1,0 +1,1 @@
+"""The `keykin` command, one module a command group."""

@@ -1,0 +1,47 @@
+"""`keykin build`."""
+
+from typing import Literal
+
+import click
+
+from keykin.cli.common import example, json_option, open_backend, print_json, progress_steps, say
+from keykin.suggest.graph.options import GraphOptions
+from keykin.suggest.names import METHODS
+
+
+@click.command(epilog=example("keykin build", "keykin build --only synonyms --weighting llr"))
+@click.option("--only", type=click.Choice(["synonyms"]), help="Build just the synonymy graph.")
+@click.option("--weighting", type=click.Choice(["mi", "tfidf", "llr"]), default="mi", show_default=True)
+@click.option("--similarity", type=click.Choice(["cosine", "jensen-shannon"]), default="cosine", show_default=True)
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Same ads and seed, same model.")
+@click.option("--scheduler", metavar="ADDRESS", help="Work out the graph on this Dask scheduler's workers.")
+@json_option
+def build(
+    only: str | None,
+    weighting: Literal["mi", "tfidf", "llr"],
+    similarity: Literal["cosine", "jensen-shannon"],
+    seed: int,
+    scheduler: str | None,
+    as_json: bool,
+) -> None:
+    """Build a model from everything imported and published. Running servers switch to it by themselves."""
+    from keykin.services import building
+
+    backend = open_backend()
+    options = building.build_options(backend, GraphOptions(weighting, similarity, scheduler), seed)
+    with progress_steps() as steps:
+        info = building.build(backend, options, [only] if only else METHODS, steps)
+    if as_json:
+        print_json([info])
+    else:
+        click.echo(
+            f"Built model {info.version} from {info.ads:,} ads ({info.mined_ads:,} mined): "
+            f"{info.keywords:,} keywords, {info.shared_keywords:,} shared, and {info.queries:,} queries."
+        )
+    if not info.ads:
+        say("There are no ads yet. Add some with `keykin import ads FILE`, then build again.")
+    elif not info.shared_keywords:
+        say(
+            f"Nothing can be shared: no keyword is used by {info.min_advertisers} named advertisers "
+            "(KEYKIN_MIN_ADVERTISERS). Each advertiser gets suggestions from their own ads only."
+        )

@@ -1,0 +1,1 @@
+"""Assignment to methods, and the measures that compare them."""

@@ -1,0 +1,50 @@
+"""Settings, read from `KEYKIN_*` environment variables."""
+
+import os
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import msgspec
+import platformdirs
+
+from keykin.errors import KeykinError
+
+AnySettings = TypeVar("AnySettings", bound=msgspec.Struct)
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    home: Path = msgspec.field(default_factory=lambda: platformdirs.user_data_path("keykin"))
+    database_url: str | None = None
+    redis_url: str | None = None
+    min_advertisers: Annotated[int, msgspec.Meta(ge=1)] = 2
+    rate_limit: Annotated[int, msgspec.Meta(ge=0)] = 6000
+    allowed_origins: str = ""
+    thesaurus: str | None = None
+
+    @property
+    def origins(self) -> list[str]:
+        return [origin.rstrip("/") for origin in self.allowed_origins.replace(",", " ").split()]
+
+    def open_home(self) -> Path:
+        """The home folder, created on first use and closed to other users: it holds business secrets."""
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if self.home.stat().st_mode & 0o077:
+            self.home.chmod(0o700)
+        return self.home
+
+
+def from_environment(kind: type[AnySettings]) -> AnySettings:
+    """Fill each field from its variable: `rate_limit` from `KEYKIN_RATE_LIMIT`. An empty variable is unset."""
+    values = {}
+    for field in msgspec.structs.fields(kind):
+        name = f"KEYKIN_{field.name.upper()}"
+        if text := os.environ.get(name):
+            try:
+                values[field.name] = msgspec.convert(text, field.type, strict=False, dec_hook=_path)
+            except msgspec.ValidationError as error:
+                raise KeykinError(f"{name} is not valid: {error}.") from error
+    return kind(**values)
+
+
+def _path(_kind: type, text: str) -> Path:
+    return Path(text).expanduser().absolute()

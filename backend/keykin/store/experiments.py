@@ -1,0 +1,48 @@
+"""Experiments. At most one runs at a time."""
+
+import secrets
+import time
+
+import sqlalchemy as sa
+
+from keykin.errors import KeykinError
+from keykin.experiment.assignment import Experiment
+from keykin.store.database import TRAFFIC, Store
+
+experiments = sa.Table(
+    "experiments",
+    TRAFFIC,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("salt", sa.Text, nullable=False),
+    sa.Column("weights", sa.JSON, nullable=False),
+    sa.Column("by_advertiser", sa.Boolean, nullable=False),
+    sa.Column("started", sa.Double, nullable=False),
+    sa.Column("stopped", sa.Double),
+)
+
+_RUNNING = experiments.c.stopped.is_(None)
+
+
+def running_experiment(store: Store) -> Experiment | None:
+    with store.traffic.read() as connection:
+        row = connection.execute(experiments.select().where(_RUNNING)).first()
+    return row and Experiment(*row)
+
+
+def add_experiment(store: Store, name: str, weights: dict[str, float], by_advertiser: bool) -> None:
+    experiment = Experiment(name, secrets.token_hex(16), weights, by_advertiser, time.time(), None)
+    with store.traffic.write(alone=True) as connection:
+        if running := connection.scalar(sa.select(experiments.c.name).where(_RUNNING)):
+            raise KeykinError(f"The experiment {running!r} is running. End it first with `keykin experiment stop`.")
+        if connection.scalar(sa.select(experiments.c.name).where(experiments.c.name == name)):
+            raise KeykinError(f"There has already been an experiment {name!r}. Choose a new name.")
+        connection.execute(experiments.insert(), experiment._asdict())
+
+
+def stop_experiment(store: Store) -> str:
+    statement = experiments.update().where(_RUNNING).values(stopped=time.time()).returning(experiments.c.name)
+    with store.traffic.write() as connection:
+        name: str | None = connection.scalar(statement)
+    if name is None:
+        raise KeykinError("No experiment is running.")
+    return name

@@ -1,0 +1,83 @@
+"""What each publishing session finally saved."""
+
+import time
+from collections.abc import Iterable
+
+import sqlalchemy as sa
+
+from keykin.records import AdChange
+from keykin.store.database import TRAFFIC, Store, insert, packed, unpacked
+from keykin.store.sessions import Session, sessions
+
+publications = sa.Table(
+    "publications",
+    TRAFFIC,
+    sa.Column("session", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("ad", sa.Text, nullable=False),
+    sa.Column("title", sa.Text),
+    sa.Column("description", sa.Text),
+    sa.Column("url", sa.Text),
+    sa.Column("keywords", sa.Text, nullable=False),
+    sa.Column("negatives", sa.Text),
+    sa.Column("confirmed", sa.Boolean, nullable=False),
+    sa.Column("partial", sa.Boolean, nullable=False),
+    sa.Column("time", sa.Double, nullable=False),
+    # True once the ads table has it, or never will: test traffic is not mined.
+    sa.Column("merged", sa.Boolean, nullable=False, index=True),
+)
+
+Version = tuple[int, float]
+
+
+def save_publication(store: Store, session: Session, ad: AdChange, *, confirmed: bool) -> None:
+    """The session's last publish stands. An exact repeat changes nothing, so it cannot undo a later import."""
+    with store.traffic.write() as connection:
+        keywords = ad.keywords or []
+        if ad.adds_only:
+            earlier = connection.scalar(sa.select(publications.c.keywords).filter_by(session=session.key, ad=ad.id))
+            keywords = list(dict.fromkeys(unpacked(earlier or "") + keywords))
+        content = {
+            "ad": ad.id,
+            "title": ad.title,
+            "description": ad.description,
+            "url": ad.url,
+            "keywords": packed(keywords),
+            "negatives": None if ad.negatives is None else packed(ad.negatives),
+            "confirmed": confirmed,
+            "partial": ad.adds_only,
+        }
+        row = content | {"time": time.time(), "merged": session.test}
+        statement = insert(connection.dialect, publications).values(session=session.key, **row)
+        differs = sa.or_(*(publications.c[name].is_distinct_from(statement.excluded[name]) for name in content))
+        connection.execute(statement.on_conflict_do_update(index_elements=["session"], set_=row, where=differs))
+
+
+def unmerged(store: Store) -> dict[Version, AdChange]:
+    """The published ads that the ads table has yet to take in, oldest first."""
+    query = (
+        sa.select(publications, sessions.c.advertiser)
+        .join(sessions, sessions.c.key == publications.c.session)
+        .where(publications.c.merged == sa.false())
+        .order_by(publications.c.time)
+    )
+    with store.traffic.read() as connection:
+        return {
+            (row.session, row.time): AdChange(
+                id=row.ad,
+                advertiser=row.advertiser,
+                keywords=unpacked(row.keywords),
+                title=row.title,
+                description=row.description,
+                url=row.url,
+                negatives=None if row.negatives is None else unpacked(row.negatives),
+                adds_only=row.partial,
+            )
+            for row in connection.execute(query)
+        }
+
+
+def mark_merged(store: Store, versions: Iterable[Version]) -> None:
+    same = (publications.c.session == sa.bindparam("key")) & (publications.c.time == sa.bindparam("at"))
+    if rows := [{"key": key, "at": at} for key, at in versions]:
+        with store.traffic.write() as connection:
+            connection.execute(publications.update().where(same).values(merged=True), rows)

@@ -1,0 +1,1 @@
+"""The suggestion methods and their models: arrays in, arrays out."""

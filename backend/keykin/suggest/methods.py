@@ -1,0 +1,55 @@
+"""The contract that each method in `names.METHODS` meets.
+
+A method is a package with two modules, imported only when needed: `build` has a `Builder` named `build`, and
+`ranker` has a `Ranker` class of that name.
+"""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from keykin.suggest.graph.options import GraphOptions
+from keykin.suggest.model import Model
+from keykin.suggest.neighbourhoods import Neighbourhoods
+from keykin.suggest.privacy import Viewer
+from keykin.suggest.strings import Strings
+from keykin.suggest.types import Arrays, Progress, Ranking, Request
+
+if TYPE_CHECKING:
+    from keykin.suggest.corpus import Corpus
+
+
+class BuildOptions(NamedTuple):
+    min_advertisers: int = 2
+    graph: GraphOptions = GraphOptions()
+    seed: int = 0
+    # A MyThes file, or None for the ones that the system has.
+    thesaurus: str | None = None
+
+
+class Sources(NamedTuple):
+    """What a ranker reads. It is made once for each model and shared between threads."""
+
+    model: Model
+    keywords: Strings
+    queries: Strings
+    neighbourhoods: Neighbourhoods
+
+
+class Ranker(Protocol):
+    def rank(self, request: Request, viewer: Viewer) -> Ranking:
+        """Only what the viewer may see, in suggestions, reasons and meanings alike."""
+
+
+# Given the corpus and the arrays of the methods before it, the arrays that this method adds to the model.
+Builder = Callable[["Corpus", Arrays, BuildOptions, Progress], Arrays]
+
+
+def builder(method: str) -> Builder:
+    build: Builder = import_module(f"keykin.suggest.{method}.build").build
+    return build
+
+
+def ranker(method: str, sources: Sources) -> Ranker:
+    made: Ranker = import_module(f"keykin.suggest.{method}.ranker").Ranker(sources)
+    return made

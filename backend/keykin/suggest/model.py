@@ -1,0 +1,107 @@
+"""A model is an immutable folder of arrays. A link named `current` says which one is in use."""
+
+import fcntl
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from keykin.errors import UnavailableError
+from keykin.suggest.types import Arrays
+
+FORMAT = 1
+
+
+class ModelInfo(msgspec.Struct):
+    version: str
+    built: float
+    methods: list[str]
+    ads: int
+    mined_ads: int
+    keywords: int
+    shared_keywords: int
+    queries: int
+    min_advertisers: int
+    weighting: str
+    similarity: str
+    format: int = FORMAT
+
+
+class Model(NamedTuple):
+    info: ModelInfo
+    arrays: Arrays
+
+
+def new_version() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(4)}"
+
+
+class ModelFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._link = str(path / "current")
+
+    def current_version(self) -> str | None:
+        try:
+            return os.readlink(self._link)
+        except FileNotFoundError:
+            return None
+
+    def open(self, version: str) -> Model:
+        """Every array is mapped at once, so the model stays whole even after its folder is cleared away."""
+        folder = self.path / version
+        try:
+            info = msgspec.json.decode((folder / "model.json").read_bytes(), type=ModelInfo)
+            if info.format != FORMAT:
+                raise ValueError("another release wrote it")
+            return Model(info, {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in folder.glob("*.npy")})
+        except (OSError, ValueError, EOFError) as error:
+            raise UnavailableError(f"The model {version} cannot be read ({error}). Run `keykin build`.") from error
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Builds take turns, so that the one which read the newest ads is the one that stays."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        with (self.path / ".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    def switch_to(self, model: Model) -> None:
+        """Write the model whole, then make it current in one step. Call it inside `locked`."""
+        previous, version = self.current_version(), model.info.version
+        # What a killed build left behind, and the model before last, go first to make room.
+        self.clear_except(previous)
+        folder = self.path / version
+        try:
+            folder.mkdir()
+            for name, array in model.arrays.items():
+                np.save(folder / f"{name}.npy", array, allow_pickle=False)
+            (folder / "model.json").write_bytes(msgspec.json.encode(model.info))
+            for path in [*folder.iterdir(), folder]:
+                _flush(path)
+            (folder / "current").symlink_to(version)
+            (folder / "current").replace(self._link)
+        except BaseException:
+            self.clear_except(self.current_version())
+            raise
+        _flush(self.path)
+
+    def clear_except(self, version: str | None) -> None:
+        for folder in self.path.glob("[0-9]*"):
+            if folder.name != version:
+                shutil.rmtree(folder)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

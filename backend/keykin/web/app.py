@@ -1,0 +1,40 @@
+"""The app factory."""
+
+import re
+from importlib import import_module
+from importlib.util import find_spec
+
+import flask
+from flask_cors import CORS
+from werkzeug.exceptions import HTTPException
+from werkzeug.routing import UUIDConverter
+
+from keykin.errors import KeykinError
+from keykin.services.backend import Backend
+from keykin.web import problems
+
+
+class SessionId(UUIDConverter):
+    """A UUID kept as text, in one spelling."""
+
+    def to_python(self, value: str) -> str:  # type: ignore[override]
+        return value.lower()
+
+
+def create_app(backend: Backend, demo_token: str | None = None) -> flask.Flask:
+    """With `demo_token`, the demo campaign editor is served too, and gives that token to whoever opens it."""
+    app = flask.Flask("keykin.web", static_folder=None)
+    app.extensions["keykin"] = backend
+    app.config.update(MAX_CONTENT_LENGTH=problems.MAX_BODY_BYTES, DEMO_TOKEN=demo_token)
+    app.url_map.converters["uuid"] = SessionId
+    app.register_error_handler(KeykinError, problems.from_keykin)
+    app.register_error_handler(HTTPException, problems.from_http)
+    for name in "status", "sessions", "tokens", "rewrites", "embed", "console", *["demo"] * bool(demo_token):
+        if find_spec(f"keykin.web.{name}"):
+            app.register_blueprint(import_module(f"keykin.web.{name}").blueprint)
+    if origins := backend.settings.origins:
+        # flask-cors would take an origin such as http://[::1] for a pattern, so each is given as an exact one.
+        exact = [re.compile(re.escape(origin) + r"\Z", re.IGNORECASE) for origin in origins]
+        paths = r"/(v1/|embed/|health$)"
+        CORS(app, resources=paths, origins=exact, expose_headers=["Retry-After"], max_age=600, always_send=False)
+    return app

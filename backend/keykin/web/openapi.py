@@ -1,0 +1,70 @@
+"""The OpenAPI document, generated from the routes. `python -m keykin.web.openapi` rewrites the copy in `shared/`."""
+
+import inspect
+import json
+import re
+import tempfile
+from contextlib import closing
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import flask
+import msgspec
+
+from keykin.paths import SHARED
+from keykin.services.backend import Backend
+from keykin.settings import Settings
+from keykin.web.api import Operation
+from keykin.web.app import create_app
+from keykin.web.problems import CONTENT_TYPE, Problem
+
+DOCUMENT = SHARED / "openapi.json"
+_SCHEMAS = "#/components/schemas/{name}"
+
+
+def openapi_document(app: flask.Flask) -> dict[str, Any]:
+    paths: dict[str, dict[str, Any]] = {}
+    schemas: dict[str, Any] = {}
+
+    def content(kind: Any, content_type: str = "application/json") -> dict[str, Any]:
+        if kind is flask.Response:
+            return {"content": {"text/plain": {"schema": {"type": "string"}}}}
+        (schema,), named = msgspec.json.schema_components([kind], ref_template=_SCHEMAS)
+        schemas.update(named)
+        return {"content": {content_type: {"schema": schema}}}
+
+    for rule in app.url_map.iter_rules():
+        view = app.view_functions[rule.endpoint]
+        operation: Operation | None = getattr(view, "operation", None)
+        if operation is None:
+            continue
+        described: dict[str, Any] = {
+            "operationId": rule.endpoint,
+            "summary": inspect.getdoc(view),
+            "security": [{"token": list(operation.roles)}] if operation.roles else [],
+            "parameters": [
+                {"name": name, "in": "path", "required": True, "schema": {"type": "string", "format": "uuid"}}
+                for name in sorted(rule.arguments)
+            ],
+            "responses": {
+                "200": {"description": "Done", **content(operation.answer)},
+                "default": {"description": "Refused or failed", **content(Problem, CONTENT_TYPE)},
+            },
+        }
+        if operation.body:
+            described["requestBody"] = {"required": True, **content(operation.body)}
+        (method,) = (rule.methods or set()) - {"HEAD", "OPTIONS"}
+        paths.setdefault(re.sub(r"<\w+:(\w+)>", r"{\1}", rule.rule), {})[method.lower()] = described
+
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Keykin", "version": version("keykin")},
+        "paths": paths,
+        "components": {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+    }
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home, closing(Backend(Settings(home=Path(home)))) as backend:
+        DOCUMENT.write_text(json.dumps(openapi_document(create_app(backend)), indent=2) + "\n")

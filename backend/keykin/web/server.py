@@ -1,0 +1,86 @@
+"""Run the app on Granian, one worker process a core."""
+
+import multiprocessing
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import flask
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from keykin.errors import KeykinError
+from keykin.settings import Settings
+
+# Rewrites wait on outside services, so a worker needs spare threads for rounds in the meantime.
+THREADS = 16
+_LOG_TO_STDERR = {
+    "handlers": {
+        name: {"class": "logging.StreamHandler", "formatter": formatter, "stream": "ext://sys.stderr"}
+        for name, formatter in [("console", "generic"), ("access", "access")]
+    }
+}
+
+
+def claim_address(host: str, port: int) -> str:
+    """The address to listen on. Granian would quietly share a port that another Keykin holds, so try it first."""
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        socket.create_server(address, family=family).close()
+    except (OSError, UnicodeError) as error:
+        raise KeykinError(f"Cannot listen on {host} port {port}: {error}. Choose another --host or --port.") from error
+    return str(address[0])
+
+
+def run_server(
+    settings: Settings, address: str, port: int, workers: int, demo_token: str | None, on_start: Callable[[], None]
+) -> None:
+    server = Granian(
+        "keykin",
+        address=address,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=workers,
+        blocking_threads=THREADS,
+        websockets=False,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+        log_level=LogLevels.error,
+        log_dictconfig=_LOG_TO_STDERR,
+    )
+    server.on_startup(on_start)
+    server.serve(target_loader=partial(_worker_app, settings, demo_token), wrap_loader=False)
+
+
+def _worker_app(settings: Settings, demo_token: str | None) -> flask.Flask:
+    from keykin.services.backend import Backend
+    from keykin.web.app import create_app
+
+    backend = Backend(settings)
+    warmed = None
+
+    def warm_up() -> None:
+        nonlocal warmed
+        # A broken model fails each round with its cause, and the next build mends it.
+        with suppress(KeykinError):
+            suggester = backend.suggester()
+            if suggester and suggester is not warmed:
+                suggester.warm_up()
+                warmed = suggester
+
+    def watch() -> None:
+        parent = multiprocessing.parent_process()
+        while parent is None or parent.is_alive():
+            time.sleep(0.25)
+            warm_up()
+        # An orphan would go on holding the port, with nobody to stop it.
+        os._exit(1)
+
+    warm_up()
+    threading.Thread(target=watch, daemon=True).start()
+    return create_app(backend, demo_token)
