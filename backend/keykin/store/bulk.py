@@ -1,0 +1,37 @@
+"""Write many rows at the driver's speed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TypeVar
+
+import sqlalchemy as sa
+
+from keykin.store.database import insert
+
+Item = TypeVar("Item")
+
+
+def batches(items: Iterable[Item], size: int = 2000) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def upsert_rows(
+    connection: sa.Connection, table: sa.Table, rows: Iterable[Sequence[object]], key: Sequence[str] = ()
+) -> None:
+    """Add rows, replacing those with the same `key` (by default the primary one).
+
+    A row has the driver's own values for the table's columns in order, without one that the database numbers.
+    """
+    names = [column.name for column in table.columns if column is not table.autoincrement_column]
+    key = key or [column.name for column in table.primary_key]
+    statement = insert(connection.dialect, table).inline()
+    statement = statement.on_conflict_do_update(
+        index_elements=key, set_={name: statement.excluded[name] for name in names if name not in key}
+    )
+    # SQLAlchemy's handling of each row's parameters costs several times the write itself.
+    positional = type(connection.dialect)(paramstyle=("qmark" if connection.dialect.name == "sqlite" else "format"))  # type: ignore[call-arg]
+    sql = str(statement.compile(dialect=positional, column_keys=names))
+    for batch in batches(rows):
+        connection.exec_driver_sql(sql, batch)

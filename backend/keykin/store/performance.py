@@ -1,0 +1,107 @@
+"""Impressions, clicks and cost, for each ad, keyword and period."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import cache
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from keykin.store.bulk import batches, upsert_rows
+from keykin.store.database import CATALOGUE, Store
+
+# The keyword of a row whose platform reports only per ad.
+WHOLE_AD = ""
+
+performance = sa.Table(
+    "performance",
+    CATALOGUE,
+    sa.Column("advertiser", sa.Text, primary_key=True),
+    sa.Column("ad", sa.Text, primary_key=True),
+    sa.Column("keyword", sa.Text, primary_key=True),
+    # Both days are included. All time runs from `date.min` to `date.max`.
+    sa.Column("first_day", sa.Date, primary_key=True),
+    sa.Column("last_day", sa.Date, nullable=False),
+    sa.Column("impressions", sa.BigInteger, nullable=False),
+    sa.Column("clicks", sa.BigInteger, nullable=False),
+    sa.Column("cost", sa.Double),
+    sqlite_with_rowid=False,
+)
+
+
+class Figures(NamedTuple):
+    """One row of the table. An ad's periods never overlap, so rows can be added up."""
+
+    advertiser: str
+    ad: str
+    keyword: str
+    first_day: date
+    last_day: date
+    impressions: int
+    clicks: int
+    cost: float | None = None
+
+
+class Totals(NamedTuple):
+    advertiser: str
+    ad: str
+    keyword: str
+    impressions: int
+    clicks: int
+    cost: float | None
+    # The earliest period with an impression, or None.
+    first_shown_from: date | None
+    first_shown_to: date | None
+
+
+class Overlap(NamedTuple):
+    ad: str
+    first_day: date
+    last_day: date
+
+
+def save_performance(connection: sa.Connection, rows: Iterable[Figures]) -> None:
+    """Add rows. The caller has cleared their periods."""
+    day = cache(date.isoformat)
+    upsert_rows(connection, performance, ((*row[:3], day(row[3]), day(row[4]), *row[5:]) for row in rows))
+
+
+def partly_overlapped(
+    connection: sa.Connection, advertiser: str, ads: Iterable[str], first_day: date, last_day: date
+) -> Overlap | None:
+    """A stored period of one of these ads that lies partly inside these days and partly outside."""
+    columns = performance.c
+    query = sa.select(columns.ad, columns.first_day, columns.last_day).limit(1)
+    query = query.where((columns.first_day < first_day) | (columns.last_day > last_day))
+    for touching in _touching(advertiser, ads, first_day, last_day):
+        if row := connection.execute(query.where(touching)).first():
+            return Overlap(*row)
+    return None
+
+
+def clear_periods(
+    connection: sa.Connection, advertiser: str, ads: Iterable[str], first_day: date, last_day: date
+) -> int:
+    """Delete these ads' rows that touch these days, and count them."""
+    conditions = _touching(advertiser, ads, first_day, last_day)
+    return sum(connection.execute(performance.delete().where(touching)).rowcount for touching in conditions)
+
+
+def read_totals(store: Store, advertiser: str | None = None, since: date = date.min) -> Iterator[Totals]:
+    """One sum for each ad and keyword, over the periods that end on or after `since`. No row means no data."""
+    columns = performance.c
+    keys = columns.advertiser, columns.ad, columns.keyword
+    counts = [sa.cast(sa.func.sum(count), sa.BigInteger) for count in (columns.impressions, columns.clicks)]
+    shown = [sa.func.min(sa.case((columns.impressions > 0, day))) for day in (columns.first_day, columns.last_day)]
+    query = sa.select(*keys, *counts, sa.func.sum(columns.cost), *shown).where(columns.last_day >= since)
+    if advertiser:
+        query = query.where(columns.advertiser == advertiser)
+    with store.catalogue.read() as connection:
+        yield from map(Totals._make, connection.execute(query.group_by(*keys).execution_options(yield_per=5000)))
+
+
+def _touching(advertiser: str, ads: Iterable[str], first_day: date, last_day: date) -> Iterator[sa.ColumnElement[bool]]:
+    columns = performance.c
+    days = (columns.first_day <= last_day) & (columns.last_day >= first_day)
+    for batch in batches(ads):
+        yield (columns.advertiser == advertiser) & columns.ad.in_(batch) & days
