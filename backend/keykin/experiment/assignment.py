@@ -13,6 +13,17 @@ class Experiment(NamedTuple):
     by_advertiser: bool
     started: float
     stopped: float | None
+    simulated: bool = False
+
+    @property
+    def shares(self) -> dict[str, float]:
+        total = sum(self.weights.values())
+        return {method: weight / total for method, weight in self.weights.items()}
+
+    @property
+    def split(self) -> str:
+        """The shares in words: `blend 90%, legacy 10%`."""
+        return ", ".join(f"{method} {100 * share:.3g}%" for method, share in self.shares.items())
 
 
 def assign(experiment: Experiment, session_id: str, advertiser: str) -> str:

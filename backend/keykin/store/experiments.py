@@ -1,6 +1,5 @@
 """Experiments. At most one runs at a time."""
 
-import secrets
 import time
 
 import sqlalchemy as sa
@@ -18,6 +17,7 @@ experiments = sa.Table(
     sa.Column("by_advertiser", sa.Boolean, nullable=False),
     sa.Column("started", sa.Double, nullable=False),
     sa.Column("stopped", sa.Double),
+    sa.Column("simulated", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 _RUNNING = experiments.c.stopped.is_(None)
@@ -29,13 +29,19 @@ def running_experiment(store: Store) -> Experiment | None:
     return row and Experiment(*row)
 
 
-def add_experiment(store: Store, name: str, weights: dict[str, float], by_advertiser: bool) -> None:
-    experiment = Experiment(name, secrets.token_hex(16), weights, by_advertiser, time.time(), None)
+def read_experiments(store: Store) -> list[Experiment]:
+    """Newest first. The running one leads even if another host's clock dated an older one later."""
+    query = experiments.select().order_by(_RUNNING.desc(), experiments.c.started.desc())
+    with store.traffic.read() as connection:
+        return [Experiment(*row) for row in connection.execute(query)]
+
+
+def add_experiment(store: Store, experiment: Experiment) -> None:
     with store.traffic.write(alone=True) as connection:
         if running := connection.scalar(sa.select(experiments.c.name).where(_RUNNING)):
             raise KeykinError(f"The experiment {running!r} is running. End it first with `keykin experiment stop`.")
-        if connection.scalar(sa.select(experiments.c.name).where(experiments.c.name == name)):
-            raise KeykinError(f"There has already been an experiment {name!r}. Choose a new name.")
+        if connection.scalar(sa.select(experiments.c.name).where(experiments.c.name == experiment.name)):
+            raise KeykinError(f"There has already been an experiment {experiment.name!r}. Choose a new name.")
         connection.execute(experiments.insert(), experiment._asdict())
 
 
