@@ -1,0 +1,50 @@
+// The contract that every kind of keyword field meets, and the shape of a profile.
+
+/** @import { Rules } from "../common/types.js" */
+
+/**
+ * @typedef {object} Change
+ * @property {string[]} entries All that the field holds, as written.
+ * @property {"user" | "history" | "page"} by "history" is the browser's undo or redo.
+ * @property {string} [open] The entry that is still being typed.
+ */
+
+/**
+ * @typedef {object} Field
+ * @property {HTMLElement} element The whole of it; the panel goes after this.
+ * @property {HTMLElement} input The part that takes the keyboard.
+ * @property {string} separators What ends a keyword, the preferred one first. Empty for tags.
+ * @property {boolean} editing The user is in the middle of a keyword.
+ * @property {() => string[]} read The entries, as written.
+ * @property {() => string[]} saved The entries that a save would keep.
+ * @property {(entries: string[]) => number} lengthWith The text's length if these were added.
+ * @property {(entries: string[]) => Promise<void>} add
+ * @property {(keyword: string) => Promise<void>} remove
+ * @property {(report: (change: Change) => void, signal: AbortSignal) => void} watch Skips `add` and `remove`.
+ * @property {() => void} sync Reports what the page itself has changed.
+ * @property {() => void} finish Reports the open entry as finished.
+ * @property {() => HTMLElement | undefined} [stagingButton]
+ */
+
+/**
+ * @typedef {object} Profile docs/editors.md explains each key.
+ * @property {string} name
+ * @property {string} field
+ * @property {string} [separators]
+ * @property {string} [staging_button]
+ * @property {boolean} [match_types]
+ * @property {number} [max_characters]
+ * @property {number} [max_keywords]
+ * @property {Rules} [rules]
+ * @property {string} [title]
+ * @property {string} [description]
+ * @property {string} [url]
+ * @property {string} [negatives]
+ * @property {string} [id_in_address]
+ * @property {boolean} [only_new_keywords]
+ * @property {SaveSignal} [saved]
+ */
+
+/** @typedef {{address?: string, selector?: string, id_attribute?: string, id_pattern?: string}} SaveSignal */
+
+export {};

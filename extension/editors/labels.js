@@ -1,0 +1,158 @@
+// What a control is for, going by the words around it, in English and Portuguese.
+
+import { all, ancestors, isShown, one, textOf } from "../common/dom.js";
+import { widgetOf } from "./widgets.js";
+
+export const CONTROL =
+  "textarea, select[multiple], input:is(:not([type]), [type=text], [type=search], [type=url]), .tagify + input";
+export const BUTTON = "button, input:is([type=submit], [type=button], [type=image]), [role=button]";
+
+const KEYWORDS = /key ?(words?|phrases?)|palavras?[ -]?chaves?/i;
+const NEGATIVE = /negativ|\bneg\b|exclu[di]|excluí|exclusi?(on|ão|ões)|\bblock|bloquead|blacklist/i;
+const SEARCH = /search|\bfind\b|\bfilter|look ?up|pesquis|busca|procurar|filtr/i;
+const NOT_FOR_ADS = /\b(meta|seo)\b/i;
+const HEADING = "h1, h2, h3, h4, h5, h6, legend, caption, summary, [role=heading]";
+const NOT_LABEL = "textarea, select, button, script, style, keykin-panel, .tagify, .select2, .choices, .ts-wrapper";
+
+/** @param {string} words */
+export const isNegative = (words) => NEGATIVE.test(words);
+
+/** @param {Element} element @param {string[]} names Identifiers such as `adKeywords_1` become words. */
+function attributeWords(element, ...names) {
+  const values = names.map((name) => element.getAttribute(name) ?? "");
+  return values
+    .join(" ")
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replaceAll("_", " ");
+}
+
+/** @param {Element} element @param {string} attribute */
+function referencedText(element, attribute) {
+  const root = /** @type {Document} */ (element.getRootNode());
+  const ids = element.getAttribute(attribute)?.split(" ") ?? [];
+  return ids.map((id) => root.getElementById?.(id)?.textContent ?? "").join(" ");
+}
+
+/** @param {HTMLElement} button */
+export function buttonName(button) {
+  const name = button.textContent?.trim() || button.getAttribute("aria-label") || button.getAttribute("value");
+  return (name ?? "").replace(/\s+/g, " ");
+}
+
+/** A control as the user sees it: one box, or a widget and the elements that it is made of. */
+export class Control {
+  /** @param {HTMLElement} element */
+  constructor(element) {
+    this.tags = widgetOf(element);
+    this.root = this.tags?.root ?? element;
+    const original = this.root.matches(".tagify") ? this.root.nextElementSibling : this.root.previousElementSibling;
+    const replaced = this.tags && original instanceof HTMLElement && widgetOf(original)?.root === this.root;
+    this.parts = [...(replaced ? [original] : []), ...(this.tags ? all(this.root, CONTROL) : [element])];
+  }
+
+  /** The ancestors that hold no other control, whose words are therefore about this one. */
+  get surroundings() {
+    const alone = (/** @type {HTMLElement} */ parent) =>
+      all(parent, CONTROL).every((other) => this.parts.includes(other));
+    const parents = ancestors(this.root);
+    const shared = parents.findIndex((parent) => !alone(parent));
+    return shared < 0 ? parents : parents.slice(0, shared);
+  }
+
+  /** Its label, or failing that the words just before it. */
+  get label() {
+    const named = this.parts.flatMap((part) => [
+      ...[.../** @type {HTMLInputElement} */ ((part).labels ?? [])].map((label) => textOf(label, NOT_LABEL)),
+      referencedText(part, "aria-labelledby"),
+      // Select2 calls its own text box "Search".
+      part.matches(".select2-search__field") ? "" : part.getAttribute("aria-label"),
+    ]);
+    const label = named.join(" ").trim();
+    if (label) return label;
+    for (const box of [this.parts[0] ?? this.root, this.root, ...this.surroundings.slice(0, 3)]) {
+      let before = box.previousSibling;
+      while (before && !before.textContent?.trim() && !(before instanceof Element && before.matches(CONTROL))) {
+        before = before.previousSibling;
+      }
+      if (before instanceof Element && (before.matches(`${CONTROL}, ${NOT_LABEL}`) || one(before, CONTROL))) continue;
+      if (before?.textContent) return before.textContent.trim().slice(0, 80);
+    }
+    return "";
+  }
+
+  get identifiers() {
+    return this.parts.map((part) => attributeWords(part, "name", "id")).join(" ");
+  }
+
+  get placeholder() {
+    return this.parts.map((part) => attributeWords(part, "placeholder", "title")).join(" ");
+  }
+
+  /** Everything that may say how keywords are to be separated. */
+  get instructions() {
+    const described = this.parts.map((part) => referencedText(part, "aria-describedby"));
+    const nearby = this.surroundings.slice(0, 1).map((parent) => textOf(parent, NOT_LABEL));
+    return [this.label, this.placeholder, ...described, ...nearby].join(" ");
+  }
+
+  get isUsable() {
+    return isShown(this.root) && (Boolean(this.tags) || !this.root.matches("select, :disabled, [readonly]"));
+  }
+
+  get isNegative() {
+    const sections = this.surroundings.map((parent) => ownName(parent));
+    // A box for negatives alone may share its section with others, such as a filter.
+    const group = this.root.closest("fieldset, section, details, [role=group], [role=tabpanel]");
+    const groupName = group ? ownName(group) : "";
+    const onlyNegatives = isNegative(groupName) && !/\b(and|e)\b|&/i.test(groupName);
+    const label = this.label;
+    const placeholder =
+      KEYWORDS.test(label) && !/^\W*(\w+ ){0,4}negativ/i.test(this.placeholder) ? "" : this.placeholder;
+    return onlyNegatives || isNegative([label, this.identifiers, placeholder, ...sections].join(" "));
+  }
+
+  /** Not just any exclusion, such as of places or sites. */
+  get isNegativeKeywords() {
+    const words = `${this.label} ${this.identifiers} ${this.placeholder}`;
+    return (
+      (KEYWORDS.test(words) || /negativ|\b(words|terms|termos)\b/i.test(words)) && this.isNegative && !this.isSearch
+    );
+  }
+
+  get isSearch() {
+    if (this.root.closest("search, [role=search], nav")) return true;
+    if (this.tags || this.root instanceof HTMLTextAreaElement) return false;
+    const form = this.root.closest("form");
+    const small = form && all(form, CONTROL).length === 1;
+    const around = small ? [attributeWords(form, "id", "class", "action"), ...all(form, BUTTON).map(buttonName)] : [];
+    const words = [this.label, this.identifiers, this.placeholder, ...around].join(" ");
+    return this.root.matches("[type=search], [role=searchbox], body > header *") || SEARCH.test(words);
+  }
+
+  /** How surely this is an ad's keyword field: 2 by its label, 1 by its other words, 0 if it is not. */
+  get certainty() {
+    const label = this.label;
+    const other = `${this.identifiers} ${this.placeholder}`;
+    const certainty = KEYWORDS.test(label) ? 2 : KEYWORDS.test(other) ? 1 : 0;
+    return certainty && !NOT_FOR_ADS.test(`${label} ${other}`) && !this.isNegative && !this.isSearch ? certainty : 0;
+  }
+}
+
+/** @param {Element} section */
+function ownName(section) {
+  const heading = one(section, `:scope > :is(${HEADING}), :scope > header :is(${HEADING})`)?.textContent ?? "";
+  return [attributeWords(section, "id", "aria-label"), referencedText(section, "aria-labelledby"), heading].join(" ");
+}
+
+/** @param {HTMLElement} list What it, its heading and its nearest wrapper are called. */
+export function sectionName(list) {
+  const before = list.previousElementSibling;
+  const heading = before?.matches(HEADING) ? before.textContent : ownName(list.parentElement ?? list);
+  return [ownName(list), attributeWords(list, "class"), heading].join(" ");
+}
+
+/** @param {ParentNode} scope */
+export function controlsIn(scope) {
+  const controls = all(scope, CONTROL).map((element) => new Control(element));
+  return [...new Map(controls.map((control) => [control.root, control])).values()];
+}

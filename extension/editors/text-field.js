@@ -1,0 +1,196 @@
+// Keywords as delimited text: lines, commas or spaces.
+
+import { focused, pause } from "../common/dom.js";
+import { parseKeyword } from "../common/keywords.js";
+import { typeInto } from "./keyboard.js";
+
+/** @import { Change, Field } from "./contract.js" */
+
+/** @param {string} text @param {string} separators */
+export function splitEntries(text, separators) {
+  const pattern = new RegExp(`[^\\n${separators.replace(/[\\\]^-]/g, "\\$&")}]+`, "g");
+  return [...text.matchAll(pattern)]
+    .map((match) => ({ text: match[0].trim(), start: match.index, end: match.index + match[0].length }))
+    .filter((entry) => entry.text);
+}
+
+/** @implements {Field} */
+export class TextField {
+  editing = false;
+  #writing = false;
+  #composing = false;
+  /** A whole list is arriving, which browsers may insert in several steps. */
+  #pasting = false;
+  /** @type {number | undefined} */
+  #openStart;
+  /** @type {string | undefined} */
+  #reportedValue;
+  /** @type {(change: Change) => void} */
+  #report = () => {};
+
+  /** @param {HTMLInputElement | HTMLTextAreaElement} box @param {string} separators */
+  constructor(box, separators) {
+    this.element = box;
+    this.input = box;
+    this.separators = separators;
+  }
+
+  read() {
+    return this.#entries().map(({ text }) => text);
+  }
+
+  saved() {
+    return this.read();
+  }
+
+  /** @param {string[]} entries */
+  lengthWith(entries) {
+    return this.input.value.length + this.#addition(entries).length;
+  }
+
+  /** @param {string[]} entries */
+  add(entries) {
+    const before = this.input.value;
+    const addition = this.#addition(entries);
+    return this.#write(async () => {
+      typeInto(this.input, addition, before.length);
+      await pause();
+      const added = this.input.value.slice(before.length);
+      // An editor that cuts the text short would leave half a keyword in the ad.
+      if (added && added.length < addition.trimEnd().length && addition.startsWith(added)) {
+        typeInto(this.input, "", before.length);
+      }
+      this.input.scrollTop = this.input.scrollHeight;
+    });
+  }
+
+  /** @param {string} keyword */
+  remove(keyword) {
+    const entries = this.#entries();
+    const index = entries.findLastIndex(({ text }) => {
+      const parsed = parseKeyword(text);
+      return parsed.keyword === keyword && !parsed.negative;
+    });
+    return this.#write(async () => {
+      if (index < 0) return;
+      if (index > 0) typeInto(this.input, "", entries[index - 1].end, entries[index].end);
+      else typeInto(this.input, "", 0, entries[1] && this.input.value.indexOf(entries[1].text, entries[1].start));
+      await pause();
+    });
+  }
+
+  /** @param {(change: Change) => void} report @param {AbortSignal} signal */
+  watch(report, signal) {
+    this.#report = report;
+    /** @type {(type: string, listener: (event: any) => unknown) => void} */
+    const on = (type, listener) =>
+      this.input.addEventListener(type, (event) => this.#writing || listener(event), { signal });
+    on("focus", () => this.sync());
+    on("beforeinput", (event) => this.#beforeInput(event));
+    on("input", (event) => this.#afterInput(event));
+    on("compositionstart", () => (this.#composing = true));
+    on("compositionend", ({ data }) => {
+      this.#composing = false;
+      if (this.#separates(data)) this.#commit("user");
+    });
+    on("keydown", ({ key }) => key === "Enter" && this.input instanceof HTMLInputElement && this.finish());
+    for (const type of ["keyup", "pointerup"])
+      on(type, () => this.#openEntry()?.start === this.#openStart || this.finish());
+    on("blur", async () => {
+      // Switching windows, or a re-render that replaces the box, does not finish a keyword.
+      await Promise.resolve();
+      if (!this.input.isConnected || focused() === this.input) return;
+      this.#composing = false;
+      this.finish();
+    });
+  }
+
+  sync() {
+    if (!this.editing && !this.#writing && this.input.value !== this.#reportedValue) this.#emit("page");
+  }
+
+  finish() {
+    if (!this.editing || this.#composing) return;
+    this.editing = this.#pasting = false;
+    this.#emit("user");
+  }
+
+  /** @param {InputEvent} event */
+  #beforeInput({ data, isComposing }) {
+    if (this.#pasting) this.finish();
+    this.sync();
+    this.#pasting = !isComposing && this.#isList(data);
+  }
+
+  /** @param {InputEvent} event */
+  #afterInput({ data, inputType = "", isComposing, isTrusted }) {
+    if (!isTrusted && !inputType) return this.sync();
+    this.editing = true;
+    if (isComposing || this.#composing) return;
+    const open = this.#openEntry();
+    this.#openStart = open?.start;
+    if (this.#pasting || this.#isList(data) || (inputType === "insertFromPaste" && data === null)) {
+      this.#pasting = true;
+      setTimeout(() => this.#pasting && this.finish());
+    } else if (inputType.startsWith("history")) {
+      this.#commit("history");
+    } else if (!open || inputType === "insertLineBreak" || this.#separates(data)) {
+      this.#commit("user");
+    }
+  }
+
+  /** Reports everything but the entry under the caret as finished. @param {Change["by"]} by */
+  #commit(by) {
+    const open = this.#openEntry();
+    this.editing = Boolean(open);
+    this.#openStart = open?.start;
+    this.#emit(by, open?.text);
+  }
+
+  /** @param {Change["by"]} by @param {string} [open] */
+  #emit(by, open) {
+    this.#reportedValue = this.input.value;
+    this.#report({ entries: this.read(), by, open });
+  }
+
+  /** @param {() => Promise<void>} edit */
+  async #write(edit) {
+    this.#writing = true;
+    await edit().finally(() => (this.#writing = false));
+    this.sync();
+  }
+
+  #entries() {
+    return splitEntries(this.input.value, this.separators);
+  }
+
+  #openEntry() {
+    const caret = this.input.selectionStart ?? 0;
+    return this.#entries().find(({ start, end }) => start <= caret && caret <= end);
+  }
+
+  /** @param {string | null} text */
+  #separates(text) {
+    return [...`\n${this.separators}`].some((separator) => text?.includes(separator));
+  }
+
+  /** @param {string | null} text */
+  #isList(text) {
+    return splitEntries(text ?? "", this.separators).length > 1;
+  }
+
+  /** The text that appends these entries in the style that the user has been writing in. @param {string[]} entries */
+  #addition(entries) {
+    const { value } = this.input;
+    const separator = [...this.separators].find((candidate) => value.includes(candidate)) ?? this.separators[0];
+    const joint =
+      /\s/.test(separator) || (value.includes(separator) && !value.includes(`${separator} `))
+        ? separator
+        : `${separator} `;
+    const list = entries.join(joint);
+    const last = this.#entries().at(-1);
+    if (!last) return list;
+    const ending = value.slice(last.end);
+    return ending ? list + (ending.includes("\n") ? joint.trim() || joint : ending) : joint + list;
+  }
+}

@@ -1,0 +1,72 @@
+// What the panel says in place of a list, or below one.
+
+import { h } from "../../common/dom.js";
+import { t } from "../../common/i18n.js";
+import { icon } from "../../common/icons.js";
+import { button, iconButton } from "./controls.js";
+
+/** @import { Child } from "../../common/dom.js" */
+/** @import { Fault, Rewrite } from "../../common/types.js" */
+/** @import { Actions, State } from "./view.js" */
+
+/** @param {string} kind @param {Parameters<typeof icon>[0]} picture @param {string} title @param {Child} text @param {Child[]} buttons */
+function notice(kind, picture, title, text, ...buttons) {
+  const words = h("div", { class: "text" }, h("strong", {}, title), text && h("p", {}, text));
+  return h("div", { class: `notice ${kind}` }, icon(picture), words, ...buttons);
+}
+
+/** @param {{fault: Fault, detail?: string}} trouble @param {Actions} actions */
+export function troubleNotice({ fault, detail }, { openSettings, retry }) {
+  const settings = openSettings && button(t("openSettings"), openSettings);
+  const reload = button(t("reload"), () => location.reload());
+  const remedy = {
+    unconfigured: settings,
+    unauthorized: settings ?? reload,
+    updated: reload,
+    down: button(t("retry"), retry),
+    refused: null,
+  }[fault];
+  const text = fault === "refused" ? detail : t(fault === "unauthorized" && !settings ? "expiredText" : `${fault}Text`);
+  return notice("trouble", "alert", t(fault), text, remedy);
+}
+
+/** @param {"asking" | "pointing"} choosing @param {Actions} actions */
+export function choosingNotice(choosing, { point }) {
+  return notice(
+    "",
+    "target",
+    t(choosing),
+    t(`${choosing}Text`),
+    choosing === "asking" && button(t("point"), point, "primary"),
+  );
+}
+
+/** @param {State} state */
+export function idleNotice({ keywords, separators }) {
+  const hint = t({ ",": "hintComma", ";": "hintSemicolon", " ": "hintSpace" }[separators[0]] ?? "hintEnter");
+  return keywords ? notice("", "spark", t("readyTitle"), t("readyText")) : notice("", "spark", t("idleTitle"), hint);
+}
+
+/** @param {string} reason */
+export function emptyNotice(reason) {
+  return notice("", "search", t("emptyTitle"), reason || t("emptyText"));
+}
+
+export function skeleton() {
+  const bars = Array.from({ length: 3 }, () => h("span", { "aria-hidden": "true" }));
+  return h("div", { class: "skeleton" }, h("p", {}, t("loading")), ...bars);
+}
+
+/** @param {Rewrite} rewrite @param {Actions} actions */
+export function rewriteNotice({ keyword, original, snippet }, { acceptRewrite, closeRewrite }) {
+  const element = notice(
+    "rewrite",
+    "bulb",
+    t("rarelyUsed", original, keyword),
+    snippet && h("q", { title: snippet }, snippet),
+    iconButton("close", t("dismissOne", keyword), () => closeRewrite(keyword)),
+    iconButton("plus", t("addOne", keyword), () => acceptRewrite(keyword), "add"),
+  );
+  element.dataset.rewrite = keyword;
+  return element;
+}

@@ -1,0 +1,88 @@
+// One suggestion. Whatever happens to it, it keeps its place and its height.
+
+import { fill, h } from "../../common/dom.js";
+import { language, t } from "../../common/i18n.js";
+import { icon } from "../../common/icons.js";
+import { button, iconButton } from "./controls.js";
+
+/** @import { Suggestion } from "../../common/types.js" */
+/** @import { Actions } from "./view.js" */
+
+/** @typedef {"open" | "added" | "typed" | "dismissed"} RowState */
+
+const compact = new Intl.NumberFormat(language, { notation: "compact" });
+
+export class Row {
+  /** @type {RowState | undefined} */
+  state;
+  #actions;
+  #text;
+  #add;
+
+  /** @param {Suggestion} suggestion @param {Actions} actions @param {() => void} onSelect */
+  constructor(suggestion, actions, onSelect) {
+    const { keyword, reason, non_obvious, searches } = suggestion;
+    this.suggestion = suggestion;
+    this.#actions = actions;
+    this.checkbox = h("input", { type: "checkbox", "aria-label": t("selectOne", keyword), change: onSelect });
+    this.#add = iconButton(
+      "plus",
+      t("addOne", keyword),
+      () => this.state === "open" && actions.accept([suggestion]),
+      "add",
+    );
+    this.#text = h(
+      "div",
+      { class: "text", click: () => this.state === "open" && this.checkbox.click() },
+      h(
+        "div",
+        { class: "line" },
+        h("span", { class: "keyword", dir: "auto", title: keyword }, keyword),
+        non_obvious && h("span", { class: "badge", title: t("nonObviousHint") }, t("nonObvious")),
+        searches ? h("span", { class: "searches" }, t("searches", compact.format(searches))) : null,
+      ),
+      h("div", { class: "reason", id: `reason-${suggestion.rank}`, title: reason }, reason),
+    );
+    this.#add.setAttribute("aria-describedby", `reason-${suggestion.rank}`);
+    this.element = h("li", { class: "row" });
+  }
+
+  get isSelected() {
+    return this.state === "open" && this.checkbox.checked;
+  }
+
+  /** @param {RowState} state */
+  mark(state) {
+    if (state === this.state) return;
+    const { element, suggestion } = this;
+    const { keyword, rank } = suggestion;
+    const hadFocus = element.matches(":focus-within");
+    this.state = element.dataset.state = state;
+    if (state === "dismissed") {
+      delete element.dataset.keyword;
+      delete element.dataset.rank;
+      const restore = button(t("restore"), () => this.#actions.dismiss(suggestion, false), "quiet");
+      restore.setAttribute("aria-label", t("restoreOne", keyword));
+      // The gap keeps a double click on "dismiss" from landing on "restore".
+      fill(element, h("span", { class: "text reason" }, t("dismissed", keyword)), restore, h("span", { class: "gap" }));
+    } else {
+      Object.assign(element.dataset, { keyword, rank });
+      const open = state === "open";
+      this.checkbox.disabled = !open;
+      this.checkbox.checked = false;
+      this.#add.setAttribute("aria-disabled", String(!open));
+      this.#add.title = open ? t("addOne", keyword) : t("inTheAd");
+      fill(this.#add, icon(open ? "plus" : "check"));
+      const dismiss =
+        open && iconButton("close", t("dismissOne", keyword), () => this.#actions.dismiss(suggestion, true), "second");
+      const undo =
+        state === "added" && iconButton("undo", t("undoOne", keyword), () => this.#actions.undo([keyword]), "second");
+      fill(element, this.checkbox, this.#text, this.#add, dismiss, undo);
+    }
+    if (hadFocus) this.focus();
+  }
+
+  focus() {
+    this.element.querySelector("button")?.focus();
+  }
+}

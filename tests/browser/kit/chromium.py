@@ -1,0 +1,35 @@
+"""Debian's Chromium with the real extension loaded."""
+
+import shutil
+
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+def launch(playwright, profile, extension=None, flags=(), **options):
+    loading = [f"--disable-extensions-except={extension}", f"--load-extension={extension}"] if extension else []
+    context = playwright.chromium.launch_persistent_context(
+        profile,
+        executable_path=shutil.which("chromium") or shutil.which("chromium-browser"),
+        args=[*QUIET, *loading, *flags],
+        **{"viewport": {"width": 1200, "height": 900}} | options,
+    )
+    context.set_default_timeout(20_000)
+    return context
+
+
+def worker_of(context):
+    return context.service_workers[0] if context.service_workers else context.wait_for_event("serviceworker")
+
+
+def stop_worker(page):
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("ServiceWorker.enable")
+    devtools.send("ServiceWorker.stopAllWorkers")
+    devtools.detach()

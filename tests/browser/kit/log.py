@@ -1,0 +1,42 @@
+"""What the backend has stored since a test began."""
+
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from keykin.store.database import unpacked
+from keykin.store.events import read_events
+from keykin.store.publications import publications
+
+
+class Logged(NamedTuple):
+    type: str
+    keyword: str
+    iteration: int
+    rank: int | None = None
+
+
+class Log:
+    def __init__(self, store):
+        self.store = store
+        self.earlier_events = self.earlier_ads = 0
+        self.earlier_events, self.earlier_ads = len(self.rows()), len(self.ads())
+
+    def rows(self):
+        return list(read_events(self.store))[self.earlier_events :]
+
+    def events(self):
+        return [Logged(row.type, row.keyword, row.iteration, row.rank) for row in self.rows()]
+
+    def keywords(self, kind):
+        return [event.keyword for event in self.events() if event.type == kind]
+
+    def sessions(self):
+        """For each event, the number of its publishing session in order of appearance."""
+        ids = [row[0] for row in self.rows()]
+        return [list(dict.fromkeys(ids)).index(session) for session in ids]
+
+    def ads(self):
+        with self.store.traffic.read() as connection:
+            rows = connection.execute(sa.select(publications).order_by(publications.c.time)).all()
+        return [row._asdict() | {"keywords": unpacked(row.keywords)} for row in rows[self.earlier_ads :]]

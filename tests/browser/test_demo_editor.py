@@ -1,0 +1,67 @@
+"""The whole path in the demo editor, with the extension and with the script tag."""
+
+import threading
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect
+from werkzeug.serving import make_server
+
+from browser.kit.chromium import launch
+from browser.kit.panel import Panel, accessibility_violations, eventually
+from keykin.web.app import create_app
+
+
+@pytest.fixture(scope="module")
+def demo(served, token):
+    server = make_server("127.0.0.1", 0, create_app(served, demo_token=token), threaded=True)
+    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    yield f"http://127.0.0.1:{server.server_port}"
+    server.shutdown()
+    server.server_close()
+
+
+def three_rounds(page, log):
+    """Gives the events that should have been logged."""
+    panel = Panel(page).ready()
+    page.get_by_label("Headline").fill("Shoes for runners")
+    page.get_by_label("Keywords", exact=True).press_sequentially("Running Shoes\n")
+    expected = [("typed", "running shoes", 0, None)]
+    for iteration, ranks in {1: [1, 4], 2: [2], 3: [7, 23]}.items():
+        if iteration > 1:
+            panel.button("More ideas").click()
+        assert not {keyword for _, keyword, _, _ in expected} & set(panel.round(iteration))
+        panel.button("Show more").click()
+        expected += [("accepted", panel.add(panel.keywords()[rank - 1]), iteration, rank) for rank in ranks]
+    keywords = [keyword for _, keyword, _, _ in expected]
+    assert page.get_by_label("Keywords", exact=True).input_value().lower().splitlines() == keywords
+
+    page.get_by_role("button", name="Publish").click()
+    published = lambda: [(ad["title"], ad["keywords"], ad["confirmed"]) for ad in log.ads()]  # noqa: E731
+    eventually(page, published, [("Shoes for runners", keywords, True)])
+    expect(panel.element).to_have_count(1)
+    return expected
+
+
+def test_three_rounds_with_the_extension(playwright, tmp_path, product, relay, demo, token, log):
+    product.run("extension", tmp_path / "extension", "--backend", relay.http.base_url, "--site", demo, "--token", token)
+    with closing(launch(playwright, tmp_path / "profile", tmp_path / "extension")) as context:
+        page = context.new_page()
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(f"{demo}/demo/")
+        expected = three_rounds(page, log)
+
+    exported = product.lines("export", "events")[log.earlier_events :]
+    assert [(event["type"], event["keyword"], event["iteration"], event["rank"]) for event in exported] == expected
+    assert len({event["session"] for event in exported}) == 1
+    assert not any(event["mismatch"] for event in exported)
+    assert log.ads()[0]["ad"] in {ad["id"] for ad in product.lines("export", "ads", "--advertiser", "acme")}
+    assert not [url for url in requests if "/v1/" in url], "the script tag's panel should have stood aside"
+
+
+def test_three_rounds_where_the_extension_is_not_granted(page, demo, log):
+    page.goto(f"{demo}/demo/")
+    assert three_rounds(page, log) == log.events()
+    expect(page.get_by_text("made up")).to_be_visible()
+    assert accessibility_violations(page) == []
