@@ -1,0 +1,99 @@
+"""On random markets, nothing in any answer shows an advertiser what the privacy rule hides."""
+
+import re
+from collections import Counter
+from contextlib import closing
+
+import msgspec
+import pytest
+
+from keykin.cache import Cache
+from keykin.suggest.build import build_model
+from keykin.suggest.corpus import gather
+from keykin.suggest.methods import BuildOptions
+from keykin.suggest.suggester import Suggester
+from keykin.suggest.types import Request
+from support.random_markets import RandomMarket
+
+
+def probes(market):
+    """Ordinary requests, and requests that fish for one secret with a near miss of it."""
+    chance = market.chance
+    yield Request([market.trades[0][0]])
+    for words in market.trades:
+        yield Request(chance.sample(words, 1))
+        yield Request(chance.sample(words, 3), dismissed=chance.sample(words, 1), language="pt")
+    rare = sorted(keyword for keyword, users in market.users.items() if len(users - {"default"}) < 3)
+    for secret in chance.sample(rare, 10) + [query.text for query in chance.sample(market.queries, 4)]:
+        words = secret.split()
+        misses = [secret[:-1], f"{secret}s", f"{secret[:-3]}x{secret[-2:]}", "".join(words), " ".join(words[::-1])]
+        yield from (Request([text]) for text in [secret, words[0], *misses])
+        yield Request([], title=secret[:-1])
+    for ad in chance.sample(market.ads, 4):
+        yield Request([], title=ad.title.split()[0])
+        yield Request([ad.advertiser[:-1]], title=ad.title[:-1])
+
+
+class Inspector:
+    def __init__(self, market, viewer, min_advertisers):
+        self.market, self.min_advertisers = market, min_advertisers
+        self.keywords, self.searches = market.keywords_for(viewer, min_advertisers), market.searches_for(viewer)
+        self.hidden = {*market.users, *(query.text for query in market.queries)} - self.keywords - set(self.searches)
+        self.secret_words = market.secret_words(viewer, min_advertisers)
+
+    def leaks(self, request, answer):
+        """An answer may repeat what was typed, but not as a suggestion."""
+        typed = " ".join([*request.keywords, request.title]).lower()
+        shown = set(re.findall(r"[a-z]+", msgspec.json.encode(answer).decode().lower()))
+        yield from (f"word {word}" for word in shown & self.secret_words if word not in typed)
+        labels = [meaning.meaning for meaning in answer.understood]
+        for row in answer.suggestions:
+            labels += [row.sense or "", *re.findall(r'[“"](.+?)[”"]', row.reason)]
+            if row.keyword in self.hidden:
+                yield f"suggestion {row.keyword}"
+            yield from self._count_leaks(row)
+        yield from (f"label {label}" for label in labels if label in self.hidden and label not in typed)
+
+    def _count_leaks(self, row):
+        searches = self.searches.get(row.keyword, set())
+        for count in [row.searches, *map(int, re.findall(r"(\d+) (?:times|vezes)", row.reason))]:
+            if count is not None and count not in searches:
+                yield f"searches of {row.keyword}"
+        users = len(self.market.users.get(row.keyword, set()) - {"default"})
+        for count in map(int, re.findall(r"(\d+) (?:advertiser|anunciante)", row.reason)):
+            if not self.min_advertisers <= count <= users:
+                yield f"advertisers of {row.keyword}"
+
+
+def leaks_in(market, suggester, min_advertisers):
+    """Everyone asks the same in turn, so what one put in the cache is there for the next."""
+    viewers = [*market.advertisers[:3], "newcomer"]
+    inspectors = {viewer: Inspector(market, viewer, min_advertisers) for viewer in viewers}
+    leaks, answered = [], Counter()
+    for request in probes(market):
+        request.limit = 500
+        for method in suggester.info.methods:
+            for viewer, inspector in inspectors.items():
+                answer = suggester.suggest(method, request, viewer)
+                answered[method] += bool(answer.suggestions)
+                leaks += [(method, viewer, request, leak) for leak in inspector.leaks(request, answer)]
+    assert min(answered.values()) >= 20
+    return leaks
+
+
+# An operator may raise the setting without building again.
+@pytest.mark.parametrize(("built_with", "served_with"), [(2, 2), (3, 3), (1, 2), (2, 3)])
+@pytest.mark.parametrize("seed", range(2))
+def test_no_answer_shows_what_the_rule_hides(seed, built_with, served_with, redis_url):
+    market = RandomMarket(f"{seed} {built_with} {served_with}")
+    model = build_model(gather(market.ads, market.queries), BuildOptions(built_with))
+    with closing(Cache(redis_url)) as cache:
+        assert leaks_in(market, Suggester(model, cache, served_with), served_with)[:5] == []
+
+
+def test_the_inspection_notices_each_method_when_the_rule_is_too_lax():
+    market = RandomMarket(0)
+    model = build_model(gather(market.ads, market.queries), BuildOptions(1))
+    leaks = leaks_in(market, Suggester(model, Cache(None), 1), 2)
+    found = {(method, leak.split()[0]) for method, *_, leak in leaks}
+    assert found >= {(method, kind) for method in model.info.methods for kind in ("word", "suggestion")}
