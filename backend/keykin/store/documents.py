@@ -1,0 +1,142 @@
+"""Imported documents and their full-text index.
+
+The index is the database's own (FTS5 kept by triggers on SQLite, GIN on PostgreSQL), so it follows every insert
+and delete in the same transaction. Both index the `terms` column, so both find the same documents.
+"""
+
+import hashlib
+import secrets
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+
+import sqlalchemy as sa
+
+from keykin.rewrite.documents import Document
+from keykin.rewrite.text import index_terms
+from keykin.store.bulk import batches
+from keykin.store.database import CATALOGUE, RowKey, Store, insert
+
+PUBLIC = ""
+
+documents = sa.Table(
+    "documents",
+    CATALOGUE,
+    sa.Column("key", RowKey, primary_key=True),
+    sa.Column("advertiser", sa.Text, nullable=False),
+    sa.Column("identity", sa.Text, nullable=False),
+    *(sa.Column(name, sa.Text, nullable=False) for name in (*Document.__struct_fields__, "terms")),
+    sa.UniqueConstraint("advertiser", "identity"),
+)
+
+# A new random version for each change to an owner's documents, which retires the rewrites cached from them.
+document_versions = sa.Table(
+    "document_versions",
+    CATALOGUE,
+    sa.Column("advertiser", sa.Text, primary_key=True),
+    sa.Column("version", sa.Text, nullable=False),
+)
+
+_FIELDS = ", ".join(Document.__struct_fields__)
+_SEARCHES = {
+    "sqlite": f"""
+        SELECT {_FIELDS} FROM document_index CROSS JOIN documents ON documents.key = document_index.rowid
+        WHERE document_index MATCH :query AND advertiser IN ('', :advertiser)
+        ORDER BY document_index.rowid LIMIT :limit""",
+    # Materialised, or the planner would walk the table in key order and hope to reach the limit early.
+    "postgresql": f"""
+        WITH found AS MATERIALIZED (
+            SELECT key FROM documents
+            WHERE array_to_tsvector(string_to_array(terms, ' ')) @@ CAST(%(query)s AS tsquery))
+        SELECT {_FIELDS} FROM found JOIN documents USING (key) WHERE advertiser IN ('', %(advertiser)s)
+        ORDER BY key LIMIT %(limit)s""",
+}
+
+
+def save_documents(connection: sa.Connection, new: Iterable[Document], advertiser: str | None) -> int:
+    """Add documents for an advertiser, or with None for everyone, and count the distinct ones.
+
+    One replaces the owner's document with the same URL and codes from an earlier import.
+    """
+    owner = advertiser or PUBLIC
+    upsert = insert(connection.dialect, documents)
+    upsert = upsert.on_conflict_do_update(
+        index_elements=["advertiser", "identity"],
+        set_={name: upsert.excluded[name] for name in (*Document.__struct_fields__, "terms")},
+    )
+    saved = 0
+    for batch in batches(_rows(new, owner)):
+        # RETURNING makes SQLAlchemy send many rows a statement, and FTS5 flushes once a statement.
+        connection.execute(upsert.returning(documents.c.key), batch)
+        saved += len(batch)
+    if saved:
+        version = {"version": secrets.token_hex(8)}
+        stamp = insert(connection.dialect, document_versions).values(advertiser=owner, **version)
+        connection.execute(stamp.on_conflict_do_update(index_elements=["advertiser"], set_=version))
+    return saved
+
+
+def find_documents(
+    store: Store, advertiser: str, terms: Sequence[str], limit: int, *, prefix: bool = False
+) -> list[Document]:
+    """The advertiser's own and public documents that hold every term, oldest first."""
+    dialect = store.catalogue.engine.dialect.name
+    quote, both, either, star = ('"', " AND ", " OR ", "*") if dialect == "sqlite" else ("'", " & ", " | ", ":*")
+    if not all(term.isalnum() for term in terms):
+        raise ValueError("An index term has letters and digits only.")
+    owners = either.join(quote + _owner_term(owner) + quote for owner in (PUBLIC, advertiser))
+    query = f"({owners}){both}" + both.join(quote + term + quote for term in terms) + star * prefix
+    rows = store.catalogue.direct.run(_SEARCHES[dialect], {"query": query, "advertiser": advertiser, "limit": limit})
+    return [Document(*row) for row in rows]
+
+
+def visible_version(store: Store, advertiser: str) -> str:
+    """Changes whenever the documents that the advertiser may see do. Empty if there are none."""
+    sql = _version_sql(store.catalogue.engine.dialect)
+    rows = store.catalogue.direct.run(sql, {"own": advertiser, "public": PUBLIC})
+    return " ".join(sorted(version for (version,) in rows))
+
+
+def has_documents(store: Store) -> bool:
+    with store.catalogue.read() as connection:
+        return connection.scalar(sa.select(document_versions.c.version).limit(1)) is not None
+
+
+def erase_documents(connection: sa.Connection, advertiser: str) -> None:
+    for table in documents, document_versions:
+        connection.execute(table.delete().where(table.c.advertiser == advertiser))
+    if connection.dialect.name == "sqlite":
+        # FTS5 only marks deleted terms. This rewrites the index without them.
+        connection.exec_driver_sql("INSERT INTO document_index (document_index) VALUES ('optimize')")
+
+
+def _rows(new: Iterable[Document], owner: str) -> Iterator[dict[str, str]]:
+    seen: set[str] = set()
+    repeats: Counter[str] = Counter()
+    owner_term = _owner_term(owner)
+    for document in new:
+        row = {name: getattr(document, name).replace("\0", " ") for name in Document.__struct_fields__}
+        if (content := _digest("\0".join(row.values()))) in seen:
+            continue
+        seen.add(content)
+        # Different products on one page share a URL, so they are numbered.
+        address = _digest(f"{document.url}\0{document.codes}") if document.url or document.codes else content
+        repeats[address] += 1
+        terms = " ".join([owner_term, *sorted(index_terms(document))])
+        yield row | {"advertiser": owner, "identity": f"{address}-{repeats[address]}", "terms": terms}
+
+
+def _owner_term(owner: str) -> str:
+    """Lets the index skip other owners' documents. No word starts with §."""
+    return "§" + _digest(owner)[:8]
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+@cache
+def _version_sql(dialect: sa.Dialect) -> str:
+    owner = document_versions.c.advertiser
+    visible = (owner == sa.bindparam("own")) | (owner == sa.bindparam("public"))
+    return str(sa.select(document_versions.c.version).where(visible).compile(dialect=dialect))

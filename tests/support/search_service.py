@@ -1,0 +1,102 @@
+"""A stand-in for SearXNG or Brave on loopback, and shop pages to search."""
+
+import json
+import threading
+import time
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+from urllib.parse import parse_qsl, urlsplit
+
+from keykin.rewrite.documents import Document
+from keykin.store.ads import changing
+from keykin.store.documents import save_documents
+
+
+class Reply(NamedTuple):
+    body: object = None
+    status: int = 200
+    headers: dict | None = None
+    delay: float = 0
+
+
+class Received(NamedTuple):
+    path: str
+    query: dict
+    headers: dict
+    time: float
+
+
+@contextmanager
+def search_service(*replies):
+    """Gives `replies` in turn, the last one for ever. The server has `url`, `replies` and `received`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            address = urlsplit(self.path)
+            query = dict(parse_qsl(address.query))
+            server.received.append(Received(address.path, query, self.headers, time.monotonic()))
+            reply = server.replies.pop(0) if len(server.replies) > 1 else server.replies[0]
+            time.sleep(reply.delay)
+            body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
+            with suppress(OSError):
+                self.send_response(reply.status)
+                for name, value in ((reply.headers or {}) | {"Content-Length": len(body)}).items():
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url, server.replies, server.received = f"http://127.0.0.1:{server.server_port}", list(replies), []
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def searxng_reply(pages, **options):
+    hits = [{"url": page.url, "title": page.title, "content": page.snippet} for page in pages]
+    return Reply({"results": hits, "unresponsive_engines": []}, **options)
+
+
+def brave_reply(pages, **options):
+    hits = [{"url": page.url, "title": page.title, "description": page.snippet} for page in pages]
+    return Reply({"type": "search", "web": {"results": hits}}, **options)
+
+
+def shop_pages(code="35FCREAD20BK", name="Memory Card Reader", count=20):
+    titles = ["Velmorix {} {} - Free Shipping", "{1}, Black | {0}", "Buy {} {} online", "{}: {} for desktops"]
+    snippets = ["This {} is in stock.", "Order the {} with free shipping.", "A {} at a low price."]
+    return [
+        Document(
+            f"https://shop{number}.example/{number}-{len(code)}{code[:2]}",
+            titles[number % 4].format(code, name),
+            snippets[number % 3].format(name.lower()),
+        )
+        for number in range(count)
+    ]
+
+
+def store_documents(backend, documents, advertiser=None):
+    with changing(backend.store) as connection:
+        return save_documents(connection, documents, advertiser)
+
+
+class Results:
+    """A provider that has the same results for every keyword."""
+
+    def __init__(self, *results):
+        self.results = [
+            result if isinstance(result, Document) else Document(f"https://example.com/{number}", *result.split(" // "))
+            for number, result in enumerate(results)
+        ]
+
+    def search(self, keyword):
+        return self.results
+
+    def relatives(self, keyword, results):
+        return []
