@@ -1,0 +1,80 @@
+"""Every measure, defined once: its key, its label and how it is worked out from named columns."""
+
+from typing import Literal, NamedTuple
+
+Unit = Literal["count", "number", "share", "rate"]
+
+
+class Measure(NamedTuple):
+    """The sum of one column over the sum of another; with no denominator, a plain count or a median."""
+
+    key: str
+    label: str
+    symbol: str
+    unit: Unit
+    numerator: str
+    denominator: str | None = None
+
+    @property
+    def is_median(self) -> bool:
+        return self.denominator is None and self.unit != "count"
+
+
+ADS = Measure("ads", "Ads", "", "count", "ad")
+KEYWORDS = [
+    Measure("keywords_mean", "Keywords, mean", "", "number", "keywords", "ad"),
+    Measure("keywords_median", "Keywords, median", "", "number", "keywords"),
+]
+TABLE_1 = [
+    ADS,
+    *KEYWORDS,
+    Measure("suggested_mean", "Suggested, mean", "", "number", "suggested", "ad"),
+    Measure("suggested_median", "Suggested, median", "", "number", "suggested"),
+]
+TABLE_2 = [
+    Measure("suggestion_ratio", "Suggestion ratio", "Sr", "share", "suggestion_ratio", "ad"),
+    Measure("suggestion_ratio_pooled", "Suggestion ratio, pooled", "", "share", "suggested", "suggested_or_typed"),
+    Measure("rank", "Rank taken", "R", "number", "rank", "ad"),
+    Measure("top1", "Taken at rank 1", "T@1", "share", "top1", "ad"),
+    Measure("top10", "Taken up to rank 10", "T@10", "share", "top10", "ad"),
+    Measure("iteration", "Iteration", "I", "number", "iteration", "ad"),
+    Measure("iteration_requested", "Iteration, requested", "", "number", "iteration_requested", "ad"),
+]
+TABLE_3 = [
+    Measure("keyword_prints", "Prints a keyword", "Pk", "number", "prints", "suggested_with_data"),
+    Measure("keyword_clicks", "Clicks a keyword", "Ck", "number", "clicks", "suggested_with_data"),
+    Measure("print_efficiency", "Keywords with a print", "εP", "share", "printed", "suggested_with_data"),
+    Measure("click_efficiency", "Keywords with a click", "εC", "share", "clicked", "suggested_with_data"),
+]
+AD_PRINTS = Measure("ad_prints", "Prints an ad", "Pa", "number", "prints", "has_data")
+AD_CLICKS = Measure("ad_clicks", "Clicks an ad", "Ca", "number", "clicks", "has_data")
+CTR = Measure("ctr", "Click-through rate", "CTR", "rate", "clicks", "prints")
+TABLE_4 = [Measure("ads_with_data", "Ads with keyword data", "", "count", "has_data"), AD_PRINTS, AD_CLICKS, CTR]
+WINSORISED = [
+    Measure("ad_prints_winsorised", "Prints an ad", "", "number", "capped_prints", "has_data"),
+    Measure("ad_clicks_winsorised", "Clicks an ad", "", "number", "capped_clicks", "has_data"),
+    Measure("ctr_winsorised", "Click-through rate", "", "rate", "capped_clicks", "capped_prints"),
+]
+WHOLE_AD = [
+    Measure("whole_ads_with_data", "Ads with any data", "", "count", "has_whole_data"),
+    Measure("whole_ad_prints", "Prints, whole ad", "", "number", "whole_prints", "has_whole_data"),
+    Measure("whole_ad_clicks", "Clicks, whole ad", "", "number", "whole_clicks", "has_whole_data"),
+    Measure("whole_ad_ctr", "CTR, whole ad", "", "rate", "whole_clicks", "whole_prints"),
+]
+AD_MEASURES = [*TABLE_1, *TABLE_2, *TABLE_3, *TABLE_4, *WINSORISED, *WHOLE_AD]
+WITHOUT_SUGGESTIONS = [ADS, *KEYWORDS, *WHOLE_AD]
+
+# The one measure that the verdict rests on. It is over all assigned sessions, so saying nothing costs a method.
+DECIDING = Measure("kept_share", "Published with a suggestion", "", "share", "kept", "opened")
+STAGES = [
+    Measure("got_suggestions_share", "Got suggestions", "", "share", "got_suggestions", "opened"),
+    Measure("accepted_share", "Accepted one", "", "share", "accepted", "opened"),
+    Measure("published_share", "Published", "", "share", "published", "opened"),
+    DECIDING,
+]
+STAGE_COUNTS = [
+    Measure("opened", "Opened", "", "count", "opened"),
+    *(Measure(stage.numerator, stage.label, "", "count", stage.numerator) for stage in STAGES),
+]
+KEPT_KEYWORDS = Measure("kept_keywords", "Suggestions published a session", "", "number", "kept_keywords", "opened")
+FUNNEL = [*STAGE_COUNTS, *STAGES, KEPT_KEYWORDS]

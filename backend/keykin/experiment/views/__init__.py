@@ -1,0 +1,1 @@
+"""A report as tables, CSV rows, charts and a page."""

@@ -1,0 +1,60 @@
+"""Figures as people read them."""
+
+from datetime import datetime
+
+from keykin.experiment.measures import Unit
+from keykin.experiment.results import Interval, Report
+
+MISSING = "–"
+SIMULATED = "Simulated traffic. Every figure here is made up, and says nothing about the methods."
+
+
+def figure(value: float | None, unit: Unit, *, signed: bool = False) -> str:
+    """A signed share or rate is a difference, in percentage points."""
+    if value is None:
+        return MISSING
+    return _digits(value, unit, signed) + _suffix(unit, signed)
+
+
+def span(interval: Interval | None, unit: Unit, *, signed: bool = False) -> str:
+    return " to ".join(_digits(end, unit, signed) for end in interval) if interval else ""
+
+
+def day(time: datetime) -> str:
+    return f"{time.day} {time:%b %Y}"
+
+
+def title(report: Report) -> str:
+    return f"Experiment: {report.experiment.name}" if report.experiment else "Traffic outside experiments"
+
+
+def facts(report: Report) -> list[str]:
+    """What the report covers, in a few words each."""
+    counts, about = report.counts, report.experiment
+    sizes = {
+        "publishing session": counts.sessions,
+        "advertiser": counts.advertisers,
+        "published ad": counts.published_ads,
+    }
+    found = [f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in sizes.items()]
+    if about:
+        days = (
+            f"{day(about.started)} to {day(about.stopped)}" if about.stopped else f"Running since {day(about.started)}"
+        )
+        found[:0] = [days, f"{about.split}, by {'advertiser' if about.by_advertiser else 'session'}"]
+    return found
+
+
+def _digits(value: float, unit: Unit, signed: bool) -> str:
+    if unit in ("share", "rate"):
+        value *= 100
+    size = abs(value)
+    if unit in ("count", "share"):
+        decimals = int(unit == "share")
+    else:
+        decimals = 0 if size >= 1000 else 1 if size >= 10 else 2 if size >= 0.1 or not size else 3
+    return f"{value:{'+' * (signed and value != 0)},.{decimals}f}".replace("-", "−")
+
+
+def _suffix(unit: Unit, signed: bool) -> str:
+    return (" pts" if signed else "%") if unit in ("share", "rate") else ""

@@ -1,0 +1,186 @@
+"""Every table of a report, with its wording."""
+
+from collections.abc import Mapping, Sequence
+
+from keykin.experiment import measures
+from keykin.experiment.measures import Measure, Unit
+from keykin.experiment.results import Comparison, Estimate, Report
+from keykin.experiment.views.formats import figure
+from keykin.experiment.views.table import Column, Row, Table
+
+
+def report_tables(report: Report) -> dict[str, Table]:
+    """By name, in reading order."""
+    ads = {name: scenario.comparison for name, scenario in report.scenarios.items()}
+    return {
+        "funnel": _compared(
+            "Funnel",
+            "Over every assigned publishing session, so a method that often says nothing cannot hide.",
+            {"": report.funnel},
+            [measures.STAGE_COUNTS[0], *measures.STAGES, measures.KEPT_KEYWORDS],
+        ),
+        "sample_ratio": _sample_ratio(report),
+        "table1": _compared("Table 1. Ads", "Published ads that keep a suggested keyword.", ads, measures.TABLE_1),
+        "table2": _compared("Table 2. Use of suggestions", "Means over those ads.", ads, measures.TABLE_2),
+        "table3": _compared(
+            "Table 3. Prints and clicks a suggested keyword", "A print is an impression.", ads, measures.TABLE_3
+        ),
+        "table4": _compared(
+            "Table 4. Prints and clicks an ad", "Through its suggested keywords alone.", ads, measures.TABLE_4
+        ),
+        "winsorised": _compared("Table 4, winsorised", _caps(report), ads, measures.WINSORISED),
+        "figure3": _ctr_by_limit(report),
+        "whole_ads": _whole_ads(report, ads),
+        "projection": _projection(report),
+        "acceptance_by_rank": _acceptance(report),
+        "no_suggestions": _unanswered(report),
+        "rewrites": _rewrites(report),
+        "grades": _grades(report),
+    }
+
+
+def _compared(title: str, note: str, comparisons: Mapping[str, Comparison], shown: Sequence[Measure]) -> Table:
+    methods = {
+        Column(method, scenario): estimates
+        for scenario, comparison in comparisons.items()
+        for method, estimates in comparison.methods.items()
+    }
+    pairs = {
+        Column(f"{pair.method} − {pair.baseline}", scenario): pair.measures
+        for scenario, comparison in comparisons.items()
+        for pair in comparison.differences
+    }
+    gaps = [row._replace(signed=True) for row in _rows([each for each in shown if each.unit != "count"], pairs)]
+    differences = Table(f"{title}: differences", "", list(pairs), gaps) if pairs else None
+    return Table(title, note, list(methods), _rows(shown, methods), differences)
+
+
+def _rows(shown: Sequence[Measure], columns: Mapping[Column, Mapping[str, Estimate]]) -> list[Row]:
+    return [
+        Row(measure.key, measure.label, measure.unit, [each[measure.key] for each in columns.values()], measure.symbol)
+        for measure in shown
+    ]
+
+
+def _caps(report: Report) -> str:
+    note = "No ad counts for more than the 95th percentile of those with any"
+    if report.scenarios["all"].caps["prints"] is None:
+        return f"{note}."
+    caps = [
+        f"{figure(scenario.caps['prints'], 'number')} prints and {figure(scenario.caps['clicks'], 'number')} clicks"
+        for scenario in report.scenarios.values()
+    ]
+    return f"{note}: {caps[0]} among all ads, {caps[1]} up to 75 keywords."
+
+
+def _sample_ratio(report: Report) -> Table:
+    if not (split := report.sample_ratio):
+        return Table("Sample ratio", "", [], [])
+    finding = "The split does not match the weights" if split.mismatch else "The split matches the weights"
+    rows = [
+        Row("observed", f"{split.unit.title()} assigned", "count", list(map(Estimate, split.observed.values()))),
+        Row("expected", "Expected", "count", list(map(Estimate, split.expected.values()))),
+    ]
+    return Table("Sample ratio", f"{finding} (p = {split.p_value:.2g}).", list(map(Column, split.observed)), rows)
+
+
+def _whole_ads(report: Report, ads: Mapping[str, Comparison]) -> Table:
+    note = (
+        "Ad-level figures, over all of an ad's keywords. Those who take suggestions may differ from those who do not."
+    )
+    table = _compared("Whole ads, with and without a suggested keyword", note, ads, measures.WHOLE_AD)
+    columns = {
+        Column(label, name): estimates
+        for name, scenario in report.scenarios.items()
+        for label, estimates in (*scenario.comparison.methods.items(), ("no suggestion", scenario.without_suggestions))
+    }
+    return table._replace(columns=list(columns), rows=_rows(measures.WITHOUT_SUGGESTIONS, columns))
+
+
+def _projection(report: Report) -> Table:
+    columns = {
+        Column(method, name): projection
+        for name, scenario in report.scenarios.items()
+        for method, projection in scenario.projection.items()
+    }
+    found = columns.values()
+    rows = [
+        Row("extra_prints", "Extra prints", "count", [each.prints for each in found], signed=True),
+        Row("extra_clicks", "Extra clicks", "count", [each.clicks for each in found], signed=True),
+        Row("prints_share", "Prints, relative", "rate", [Estimate(each.prints_share) for each in found]),
+        Row("clicks_share", "Clicks, relative", "rate", [Estimate(each.clicks_share) for each in found]),
+    ]
+    note = (
+        "The gain if the other methods' ads had this method's averages from Table 4, and its size relative to "
+        "the totals of the ads with no suggested keyword."
+    )
+    return Table("Projection: one method for all", note, list(columns), rows)
+
+
+def _ctr_by_limit(report: Report) -> Table:
+    rows = [
+        Row(
+            f"max{at.limit}" if at.limit else "all",
+            f"Up to {at.limit}" if at.limit else "All",
+            "rate",
+            [*at.ctr.values()],
+        )
+        for at in report.ctr_by_keyword_limit
+    ]
+    note = "The click-through rate of suggested keywords, over the ads with at most so many keywords."
+    return Table("Figure 3. CTR against the keyword limit", note, list(map(Column, report.methods)), rows)
+
+
+def _acceptance(report: Report) -> Table:
+    rows = [
+        Row(
+            f"rank{ranks[0].rank}",
+            f"Rank {ranks[0].rank}" + ("" if ranks[0].last_rank else " and deeper"),
+            "rate",
+            [Estimate(rank.share) for rank in ranks],
+        )
+        for ranks in zip(*report.acceptance_by_rank.values(), strict=True)
+        if any(rank.shown for rank in ranks)
+    ]
+    note = "Accepts at each rank, out of the rounds whose list was that long."
+    return Table("Acceptance by rank", note, list(map(Column, report.methods)), rows)
+
+
+def _unanswered(report: Report) -> Table:
+    rows = [
+        Row(
+            row.keyword,
+            row.keyword,
+            "count",
+            [*map(Estimate, (row.sessions, row.advertisers, *row.by_method.values()))],
+        )
+        for row in report.no_suggestions
+    ]
+    note = "The commonest keywords in rounds that came back empty, counted once a publishing session."
+    return Table(
+        "Keywords that got no suggestions", note, [*map(Column, ("Sessions", "Advertisers", *report.methods))], rows
+    )
+
+
+def _rewrites(report: Report) -> Table:
+    found = report.rewrites
+    figures: list[tuple[str, str, Unit, Estimate]] = [
+        ("offered", "Offered", "count", Estimate(found.offered)),
+        ("accepted", "Accepted", "count", Estimate(found.accepted)),
+        ("acceptance", "Acceptance", "share", found.acceptance),
+        ("published", "In published ads", "count", Estimate(found.published)),
+        ("ads_with_data", "Their ads with keyword data", "count", Estimate(found.ads_with_data)),
+        ("first_impression_ads", "Ads first shown through one", "count", Estimate(found.first_impression_ads)),
+        ("rpm", "RPM of rewrites", "number", found.rpm),
+        ("other_rpm", "RPM of other keywords", "number", found.other_rpm),
+        ("rpm_difference", "Difference in RPM", "number", found.rpm_difference),
+    ]
+    rows = [Row(key, label, unit, [cell], signed=key == "rpm_difference") for key, label, unit, cell in figures]
+    note = "Rewrites of rare keywords, as offered in the panel. RPM is revenue per thousand impressions."
+    return Table("Rewrites", note, [Column("Figure")], rows if found.offered else [])
+
+
+def _grades(report: Report) -> Table:
+    grades = report.rewrites.grades
+    rows = [Row(grade, grade.replace("_", " ").capitalize(), "count", [Estimate(grades[grade])]) for grade in grades]
+    return Table("Grades of rewrites", "From the review queue, over all time.", [Column("Rewrites")], rows)

@@ -1,0 +1,35 @@
+"""Read an experiment's log and performance data, and work out its report."""
+
+from keykin.errors import KeykinError, NotFoundError
+from keykin.experiment.assignment import Experiment
+from keykin.experiment.report import analyse
+from keykin.experiment.results import Report
+from keykin.store.database import Store
+from keykin.store.experiments import read_experiments
+from keykin.store.report_catalogue import read_catalogued, read_performance
+from keykin.store.report_log import read_log
+from keykin.store.rewrites import count_grades
+from keykin.suggest.names import DEFAULT_METHOD
+
+
+def make_report(store: Store, name: str | None = None, *, outside: bool = False, by_ad: bool = False) -> Report:
+    """Of the latest experiment by default; of the traffic outside experiments if `outside`, or there was none."""
+    if outside and name is not None:
+        raise KeykinError("Ask for one experiment or for the traffic outside experiments, not both.")
+    experiment = None if outside else _find(store, name)
+    if by_ad and experiment and experiment.by_advertiser:
+        raise KeykinError(f"{experiment.name!r} was split by advertiser, so its intervals must be clustered that way.")
+    log = read_log(store, experiment and experiment.name, list(experiment.weights) if experiment else [])
+    log = log._replace(methods=log.methods or [DEFAULT_METHOD])
+    performance, catalogued = read_performance(store, log), read_catalogued(store, log)
+    return analyse(experiment, log, performance, catalogued, count_grades(store), by_ad=by_ad)
+
+
+def _find(store: Store, name: str | None) -> Experiment | None:
+    experiments = {experiment.name: experiment for experiment in read_experiments(store)}
+    if name is None:
+        return next(iter(experiments.values()), None)
+    if name not in experiments:
+        known = f"Choose from {', '.join(map(repr, experiments))}." if experiments else "None has been started."
+        raise NotFoundError(f"There is no experiment {name!r}. {known}")
+    return experiments[name]

@@ -1,0 +1,38 @@
+"""Read many rows as arrays.
+
+The database joins each column into one text, which NumPy parses. A Python object for every value would cost
+several times as much.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from keykin.experiment.log import Integers, KeywordsOf, Numbering
+
+_CHUNK = 10_000
+
+
+def joined(column: sa.ColumnElement[Any]) -> sa.ColumnElement[str]:
+    """One line a row. A query's aggregates see its rows in one order, so its columns line up if none is NULL."""
+    text = column if isinstance(column.type, sa.Text) else sa.cast(column, sa.Text)
+    return sa.func.coalesce(sa.func.aggregate_strings(text, "\n"), "")
+
+
+def flag(condition: sa.ColumnElement[bool]) -> sa.ColumnElement[int]:
+    return sa.case((condition, 1), else_=0)
+
+
+def integers(lines: str) -> Integers:
+    return np.fromstring(lines, np.int64, sep="\n")
+
+
+def keywords_of(owners: Integers, lists: Sequence[str], numbering: Numbering) -> KeywordsOf:
+    """Unpack one column of keywords for each owner. An empty column has none."""
+    sizes = np.array([packed.count("\n") + 1 if packed else 0 for packed in lists], np.int64)
+    filled = list(filter(None, lists))
+    chunks = ["\n".join(filled[start : start + _CHUNK]) for start in range(0, len(filled), _CHUNK)]
+    numbers = [numbering.of(chunk.split("\n")) for chunk in chunks]
+    return KeywordsOf(np.repeat(owners, sizes), np.concatenate([np.zeros(0, np.int64), *numbers]))

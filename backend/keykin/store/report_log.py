@@ -1,0 +1,132 @@
+"""One experiment's part of the log, read for its report."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from keykin.experiment.log import (
+    Additions,
+    Integers,
+    KeywordsOf,
+    Log,
+    Numbering,
+    Publications,
+    Rounds,
+    Sessions,
+    Source,
+)
+from keykin.store.columns import flag, integers, joined, keywords_of
+from keykin.store.database import Store, unpacked
+from keykin.store.events import events
+from keykin.store.publications import publications
+from keykin.store.rounds import rounds
+from keykin.store.sessions import sessions
+
+# Beside the sources, the one other kind of event that a report reads.
+_OFFERED = -1
+# Events are read a slice at a time, which bounds the memory that their texts take.
+_EVENTS_A_SLICE = 250_000
+
+
+def read_log(store: Store, experiment: str | None, methods: Sequence[str]) -> Log:
+    """With no `experiment`, the traffic outside experiments. `methods` come first in the log's own list."""
+    with store.traffic.read() as connection:
+        return _Reader(connection, experiment).read(methods)
+
+
+class _Reader:
+    """Rounds and events are read by their range of sessions, which is cheaper than a join, and then sifted."""
+
+    def __init__(self, connection: sa.Connection, experiment: str | None) -> None:
+        self.connection = connection
+        self.keywords = Numbering()
+        self.chosen = (sessions.c.experiment == experiment) & ~sessions.c.test
+        query = sa.select(*sessions.c["key", "advertiser", "method", "opened", "initial_keywords"])
+        keys, *self.about_sessions = self._columns(query.where(self.chosen).order_by(sessions.c.key))
+        self.first, self.last = (keys[0], keys[-1]) if keys else (0, 0)
+        self.positions = np.full(self.last - self.first + 1, -1)
+        self.positions[np.array(keys, np.int64) - self.first] = np.arange(len(keys))
+
+    def read(self, methods: Sequence[str]) -> Log:
+        advertiser, method, opened, initial = self.about_sessions
+        numbered_methods = Numbering(*methods)
+        about = Sessions(Numbering().of(advertiser), numbered_methods.of(method), np.array(opened, np.float64))
+        ads, saves, published = self._publications(advertiser)
+        additions, offered = self._events()
+        return Log(
+            methods=numbered_methods.texts(),
+            keywords=self.keywords,
+            ads=ads,
+            sessions=about,
+            rounds=self._rounds(),
+            additions=additions,
+            publications=saves,
+            initial=keywords_of(np.arange(len(initial)), initial, self.keywords),
+            offered_rewrites=offered,
+            unanswered=self._unanswered(),
+            published=published,
+        )
+
+    def _publications(self, advertisers: Sequence[str]) -> tuple[list[tuple[str, str]], Publications, KeywordsOf]:
+        query = sa.select(*publications.c["session", "ad", "keywords", "partial", "confirmed", "time"])
+        query = query.join(sessions, sessions.c.key == publications.c.session).where(self.chosen)
+        keys, ids, keywords, partial, confirmed, _ = self._columns(query.order_by(*publications.c["time", "session"]))
+        session = self._position(np.array(keys, np.int64))
+        ads: dict[tuple[str, str], int] = {}
+        ad = [
+            ads.setdefault((advertisers[at], ad_id), len(ads)) for at, ad_id in zip(session.tolist(), ids, strict=True)
+        ]
+        saves = Publications(session, np.array(ad, np.int64), np.array(partial, bool), np.array(confirmed, bool))
+        return list(ads), saves, keywords_of(np.arange(len(ad)), keywords, self.keywords)
+
+    def _rounds(self) -> Rounds:
+        columns = rounds.c.session, rounds.c.iteration, flag(rounds.c.trigger == "requested"), rounds.c.shown
+        query = sa.select(*map(joined, columns)).where(rounds.c.session.between(self.first, self.last))
+        key, iteration, requested, shown = map(integers, self.connection.execute(query).one())
+        session = self._position(key)
+        order = np.lexsort([iteration, session])
+        order = order[session[order] >= 0]
+        return Rounds(session[order], iteration[order], requested[order] == 1, shown[order])
+
+    def _unanswered(self) -> KeywordsOf:
+        query = sa.select(rounds.c.session, rounds.c.keywords).join(sessions, sessions.c.key == rounds.c.session)
+        keys, keywords = self._columns(query.where(self.chosen, rounds.c.shown == 0))
+        return keywords_of(self._position(np.array(keys, np.int64)), keywords, self.keywords)
+
+    def _events(self) -> tuple[Additions, KeywordsOf]:
+        kind = sa.case(
+            (events.c.type == "typed", int(Source.TYPED)),
+            (events.c.type == "offered", _OFFERED),
+            (events.c.source == "rewrite", int(Source.REWRITE)),
+            (events.c.mismatch, int(Source.UNVERIFIED)),
+            else_=int(Source.SUGGESTED),
+        )
+        columns = events.c.key, events.c.session, kind, events.c.iteration, sa.func.coalesce(events.c.rank, 0)
+        query = sa.select(joined(events.c.keyword), *map(joined, columns)).where(
+            events.c.type.in_(["typed", "accepted", "offered"]),
+            # Adding nothing keeps SQLite off the index by session, which would visit the rows out of order.
+            (events.c.session + 0).between(self.first, self.last),
+        )
+        slices = []
+        for start in range(0, (self.connection.scalar(sa.func.max(events.c.key)) or 0) + 1, _EVENTS_A_SLICE):
+            in_slice = events.c.key.between(start, start + _EVENTS_A_SLICE - 1)
+            keywords, *numbers = self.connection.execute(query.where(in_slice)).one()
+            slices.append([self.keywords.of(unpacked(keywords)), *map(integers, numbers)])
+        keyword, key, session_key, source, iteration, rank = map(np.concatenate, zip(*slices, strict=True))
+        session = self._position(session_key)
+        order = np.argsort(key, kind="stable")
+        order = order[session[order] >= 0]
+        added, offered = order[source[order] != _OFFERED], order[source[order] == _OFFERED]
+        return (
+            Additions(session[added], keyword[added], source[added], iteration[added], rank[added]),
+            KeywordsOf(session[offered], keyword[offered]),
+        )
+
+    def _position(self, session_keys: Integers) -> Integers:
+        """-1 for a session that is not part of the report."""
+        return self.positions[session_keys - self.first]
+
+    def _columns(self, query: sa.Select[*tuple[Any, ...]]) -> list[Sequence[Any]]:
+        return list(zip(*self.connection.execute(query).all(), strict=True)) or [()] * len(query.selected_columns)
