@@ -40,13 +40,12 @@ class Backend:
 
     def suggester(self) -> "Suggester | None":
         """For the newest model, or None before the first build."""
-        version, loaded = self.models.current_version(), self._suggester
-        if version is None:
-            return None
-        if loaded is None or loaded.info.version != version:
+        loaded = self._suggester
+        if self.models.current_version() != (loaded and loaded.info.version):
             from keykin.suggest.suggester import Suggester
 
-            loaded = self._suggester = Suggester(self.models.open(version), self.cache, self.settings.min_advertisers)
+            model = self.models.open_current()
+            loaded = self._suggester = model and Suggester(model, self.cache, self.settings.min_advertisers)
         return loaded
 
     def token(self, secret: str) -> Token | None:

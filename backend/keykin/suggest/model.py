@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
 import numpy as np
@@ -20,7 +20,8 @@ FORMAT = 1
 
 
 class ModelInfo(msgspec.Struct):
-    version: str
+    # Also the folder's name.
+    version: Annotated[str, msgspec.Meta(pattern=r"^[0-9][0-9a-f-]+$")]
     built: float
     methods: list[str]
     ads: int
@@ -54,16 +55,28 @@ class ModelFolder:
         except FileNotFoundError:
             return None
 
-    def open(self, version: str) -> Model:
+    def open_current(self) -> Model | None:
+        """A build clears the old model away as it switches, so one that was overtaken while opening is dropped."""
+        while version := self.current_version():
+            try:
+                model = self.open(version)
+                if version == self.current_version():
+                    return model
+            except UnavailableError:
+                if version == self.current_version():
+                    raise
+        return None
+
+    def open(self, name: str) -> Model:
         """Every array is mapped at once, so the model stays whole even after its folder is cleared away."""
-        folder = self.path / version
+        folder = self.path / name
         try:
             info = msgspec.json.decode((folder / "model.json").read_bytes(), type=ModelInfo)
             if info.format != FORMAT:
                 raise ValueError("another release wrote it")
             return Model(info, {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in folder.glob("*.npy")})
         except (OSError, ValueError, EOFError) as error:
-            raise UnavailableError(f"The model {version} cannot be read ({error}). Run `keykin build`.") from error
+            raise UnavailableError(f"The model {name} cannot be read ({error}). Run `keykin build`.") from error
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -75,10 +88,9 @@ class ModelFolder:
 
     def switch_to(self, model: Model) -> None:
         """Write the model whole, then make it current in one step. Call it inside `locked`."""
-        previous, version = self.current_version(), model.info.version
-        # What a killed build left behind, and the model before last, go first to make room.
-        self.clear_except(previous)
-        folder = self.path / version
+        # What a killed build left behind goes first, to make room.
+        self._clear_unused()
+        folder = self.path / model.info.version
         try:
             folder.mkdir()
             for name, array in model.arrays.items():
@@ -86,16 +98,21 @@ class ModelFolder:
             (folder / "model.json").write_bytes(msgspec.json.encode(model.info))
             for path in [*folder.iterdir(), folder]:
                 _flush(path)
-            (folder / "current").symlink_to(version)
+            (folder / "current").symlink_to(folder.name)
             (folder / "current").replace(self._link)
-        except BaseException:
-            self.clear_except(self.current_version())
-            raise
-        _flush(self.path)
+            _flush(self.path)
+        except OSError as error:
+            raise UnavailableError(f"Cannot save the model in {self.path}; is the disk full? ({error})") from error
+        finally:
+            self._clear_unused()
 
-    def clear_except(self, version: str | None) -> None:
+    def remove(self) -> None:
+        Path(self._link).unlink(missing_ok=True)
+        self._clear_unused()
+
+    def _clear_unused(self) -> None:
         for folder in self.path.glob("[0-9]*"):
-            if folder.name != version:
+            if folder.name != self.current_version():
                 shutil.rmtree(folder)
 
 

@@ -1,18 +1,20 @@
 """What every API route shares: its token check, its typed body and its typed answer."""
 
+import time
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple, cast, get_type_hints
 
 import flask
 import msgspec
-from werkzeug.exceptions import BadRequest, Forbidden, TooManyRequests, Unauthorized
+from werkzeug.exceptions import BadRequest, Forbidden, HTTPException, TooManyRequests, Unauthorized
 
-from keykin.errors import KeykinError
+from keykin.errors import KeykinError, UnavailableError
 from keykin.records import Role
 from keykin.services.backend import Backend
 from keykin.store.tokens import Token
 from keykin.web.counters import RateLimit
+from keykin.web.metrics import FAILED, OK, REFUSED
 
 ANYONE: tuple[Role, ...] = ()
 ANY_TOKEN: tuple[Role, ...] = ("advertiser", "support", "admin")
@@ -40,10 +42,7 @@ def api(roles: tuple[Role, ...]) -> Callable[[Callable[..., object]], Callable[.
         types = get_type_hints(view)
         decoder = msgspec.json.Decoder(types["body"]) if "body" in types else None
 
-        @wraps(view)
-        def handle(**arguments: object) -> flask.Response:
-            request = cast(Any, flask.request)._get_current_object()
-            backend = current_backend()
+        def respond(backend: Backend, request: flask.Request, arguments: dict[str, object]) -> flask.Response:
             if roles:
                 token = _authorised(backend, request.environ.get("HTTP_AUTHORIZATION", ""), roles)
                 if "token" in types:
@@ -52,6 +51,22 @@ def api(roles: tuple[Role, ...]) -> Callable[[Callable[..., object]], Callable[.
                 arguments["body"] = _decoded(decoder, request.get_data(cache=False))
             answer = view(backend, **arguments)
             return answer if isinstance(answer, flask.Response) else json_response(answer)
+
+        @wraps(view)
+        def handle(**arguments: object) -> flask.Response:
+            # Each use of Flask's proxies costs a look-up, so they are resolved once.
+            request = cast(Any, flask.request)._get_current_object()
+            extensions = flask.current_app.extensions
+            started, outcome = time.perf_counter(), FAILED
+            try:
+                response = respond(extensions["keykin"], request, arguments)
+                outcome = OK
+                return response
+            except (KeykinError, HTTPException) as error:
+                outcome = FAILED if isinstance(error, UnavailableError) else REFUSED
+                raise
+            finally:
+                extensions["keykin.metrics"].count(request.endpoint, outcome, time.perf_counter() - started)
 
         handle.__dict__["operation"] = Operation(roles, types.get("body"), types["return"])
         return handle

@@ -12,6 +12,7 @@ from werkzeug.routing import UUIDConverter
 from keykin.errors import KeykinError
 from keykin.services.backend import Backend
 from keykin.web import problems
+from keykin.web.metrics import Metrics
 
 
 class SessionId(UUIDConverter):
@@ -32,6 +33,8 @@ def create_app(backend: Backend, demo_token: str | None = None) -> flask.Flask:
     for name in "status", "sessions", "tokens", "rewrites", "embed", "console", *["demo"] * bool(demo_token):
         if find_spec(f"keykin.web.{name}"):
             app.register_blueprint(import_module(f"keykin.web.{name}").blueprint)
+    routes = [name for name, view in app.view_functions.items() if hasattr(view, "operation")]
+    app.extensions["keykin.metrics"] = Metrics(backend, routes)
     if origins := backend.settings.origins:
         # flask-cors would take an origin such as http://[::1] for a pattern, so each is given as an exact one.
         exact = [re.compile(re.escape(origin) + r"\Z", re.IGNORECASE) for origin in origins]

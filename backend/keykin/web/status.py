@@ -4,7 +4,7 @@ import flask
 
 from keykin.services.backend import Backend
 from keykin.services.health import Health, health
-from keykin.web.api import ANYONE, api, json_response
+from keykin.web.api import ANYONE, STAFF, api, json_response
 
 blueprint = flask.Blueprint("status", __name__)
 
@@ -17,3 +17,11 @@ def state(backend: Backend) -> Health:
     if found.status == "down":
         flask.abort(json_response(found, 503))
     return found
+
+
+@blueprint.get("/metrics")
+@api(STAFF)
+def metrics(backend: Backend) -> flask.Response:
+    """This host's request counts and times, in Prometheus format."""
+    lines = flask.current_app.extensions["keykin.metrics"].exposition(health(backend))
+    return flask.Response("\n".join(lines) + "\n", content_type="text/plain; version=0.0.4; charset=utf-8")

@@ -1,0 +1,53 @@
+"""`keykin backup`, `keykin restore` and `keykin erase`."""
+
+from pathlib import Path
+
+import click
+
+from keykin.cli.common import NAME, example, open_backend, print_table, say
+from keykin.errors import KeykinError
+from keykin.services import backups
+from keykin.store.whole import erase_advertiser, is_empty
+
+yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
+
+
+@click.command(epilog=example("keykin backup keykin-monday.zip"))
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup(file: Path) -> None:
+    """Copy the database and the model into FILE. Safe while serving."""
+    if not file.parent.is_dir():
+        raise KeykinError(f"There is no folder {file.parent}.")
+    backups.back_up(open_backend(), file)
+    say(f"Wrote {file}. It holds every advertiser's keywords, so keep it private.")
+
+
+@click.command(epilog=example("keykin restore keykin-monday.zip"))
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@yes_option
+def restore(file: Path, yes: bool) -> None:
+    """Replace the database and the model with those in FILE. Safe while serving."""
+    backend = open_backend()
+    if not is_empty(backend.store):
+        _confirm("Everything stored since that backup will be lost.", yes)
+    backups.restore(backend, file)
+    say(f"Restored {file}.")
+
+
+@click.command(epilog=example("keykin erase acme --yes && keykin build"))
+@click.argument("advertiser", type=NAME)
+@yes_option
+def erase(advertiser: str, yes: bool) -> None:
+    """Remove ADVERTISER's ads, queries, documents, performance data, tokens and log."""
+    store = open_backend().store
+    _confirm(f"Everything about {advertiser} will be deleted.", yes)
+    erased = erase_advertiser(store, advertiser)
+    if not erased:
+        raise KeykinError(f"Nothing is stored about {advertiser!r}. Names are case-sensitive.")
+    print_table(["Table", "Rows erased"], erased.items())
+    say("Run `keykin build` to take them out of the model too. Older backups still hold them.")
+
+
+def _confirm(consequence: str, yes: bool) -> None:
+    if not yes:
+        click.confirm(f"{consequence} Go on? (--yes skips this question)", abort=True, err=True)

@@ -1,0 +1,93 @@
+"""Work that spans every table: copying one store over another, and erasing an advertiser."""
+
+import pkgutil
+from importlib import import_module
+
+import sqlalchemy as sa
+
+import keykin.store
+from keykin.store.ads import ads
+from keykin.store.database import CATALOGUE, TRAFFIC, Store
+from keykin.store.documents import erase_documents
+from keykin.store.sessions import sessions
+from keykin.store.tokens import tokens
+
+# Each module declares its own tables, and none may be missed here.
+for _module in pkgutil.iter_modules(keykin.store.__path__):
+    import_module(f"keykin.store.{_module.name}")
+
+
+def is_empty(store: Store) -> bool:
+    for database, tables in (store.catalogue, CATALOGUE), (store.traffic, TRAFFIC):
+        with database.read() as connection:
+            if any(connection.execute(table.select().limit(1)).first() for table in tables.sorted_tables):
+                return False
+    return True
+
+
+def copy_store(source: Store, target: Store) -> None:
+    """Make `target` hold what `source` does, on either database. Readers see the old state until the end."""
+    with source.traffic.read() as traffic, source.catalogue.read() as catalogue:
+        # The traffic snapshot comes first: an ad that it calls merged is then sure to be in the catalogue's.
+        traffic.execute(sessions.select().limit(1))
+        with target.catalogue.write(alone=True) as new_catalogue:
+            _copy_tables(CATALOGUE, catalogue, new_catalogue)
+            with target.traffic.write(alone=True) as new_traffic:
+                revoked = new_traffic.execute(tokens.select().where(tokens.c.revoked.is_not(None))).all()
+                _copy_tables(TRAFFIC, traffic, new_traffic)
+                # Going back in time must not let a revoked token in again.
+                for token in revoked:
+                    new_traffic.execute(tokens.update().filter_by(digest=token.digest).values(revoked=token.revoked))
+
+
+def erase_advertiser(store: Store, advertiser: str) -> dict[str, int]:
+    """Delete the advertiser's rows from every table, and count them by table."""
+    erased: dict[str, int] = {}
+    with store.catalogue.write(alone=True) as catalogue:
+        with store.traffic.write() as traffic:
+            _overwrite_deleted(traffic)
+            own_sessions = sa.select(sessions.c.key).where(sessions.c.advertiser == advertiser)
+            for table in TRAFFIC.sorted_tables:
+                if "session" in table.c:
+                    erased[table.name] = traffic.execute(
+                        table.delete().where(table.c.session.in_(own_sessions))
+                    ).rowcount
+            erased |= _delete_owned(TRAFFIC, traffic, advertiser)
+        _overwrite_deleted(catalogue)
+        erased |= _delete_owned(CATALOGUE, catalogue, advertiser)
+        erase_documents(catalogue, advertiser)
+    for database in store.catalogue, store.traffic:
+        if database.file:
+            database.direct.run("PRAGMA wal_checkpoint(TRUNCATE)", {})
+    return {name: count for name, count in erased.items() if count}
+
+
+def count_ads(store: Store) -> int:
+    with store.catalogue.read() as connection:
+        return connection.scalar(sa.select(sa.func.count()).select_from(ads)) or 0
+
+
+def _copy_tables(tables: sa.MetaData, source: sa.Connection, target: sa.Connection) -> None:
+    for table in reversed(tables.sorted_tables):
+        target.execute(table.delete())
+    for table in tables.sorted_tables:
+        for rows in source.execute(table.select().execution_options(yield_per=5000)).mappings().partitions():
+            target.execute(table.insert(), rows)
+        numbered = table.autoincrement_column
+        if numbered is not None and target.dialect.name == "postgresql":
+            sequence = sa.func.pg_get_serial_sequence(table.name, numbered.name)
+            highest = sa.func.greatest(sa.func.max(numbered), sa.select(sa.func.nextval(sequence)).scalar_subquery())
+            target.execute(sa.select(sa.func.setval(sequence, highest)))
+
+
+def _delete_owned(tables: sa.MetaData, connection: sa.Connection, advertiser: str) -> dict[str, int]:
+    return {
+        table.name: connection.execute(table.delete().where(table.c.advertiser == advertiser)).rowcount
+        for table in tables.sorted_tables
+        if "advertiser" in table.c
+    }
+
+
+def _overwrite_deleted(connection: sa.Connection) -> None:
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("PRAGMA secure_delete = ON")
