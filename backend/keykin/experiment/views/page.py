@@ -36,9 +36,12 @@ def stylesheet() -> str:
 
 
 def report_page(report: Report) -> str:
+    return standalone_page(formats.title(report) + " (simulated)" * report.simulated, report_body(report))
+
+
+def standalone_page(title: str, body: Markup) -> str:
     """A whole document that loads nothing else."""
-    title = formats.title(report) + " (simulated)" * report.simulated
-    return _TEMPLATES.get_template("page.html").render(title=title, css=Markup(stylesheet()), body=report_body(report))
+    return _TEMPLATES.get_template("page.html").render(title=title, css=Markup(stylesheet()), body=body)
 
 
 def _charts(report: Report) -> dict[str, Markup]:
