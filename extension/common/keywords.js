@@ -8,6 +8,7 @@ export const MAX_LENGTH = 255;
 const SPACE = /[\t-\r\x1c-\x20\x85\u1680\u2028\u2029]+/;
 const CONTROL = /[\x00-\x1f\x7f-\x9f\ud800-\udfff]/u;
 /* eslint-enable no-control-regex */
+const PLAIN = /^[a-z0-9]+(?: [a-z0-9]+)*$/;
 const INVISIBLE = /[\u00ad\u200b\u200e\u200f\u2060\ufeff]/g;
 const WORD_PLUS = /(?<![^ ])\++(?=[^ +])/g;
 const MARKS = new Map([
@@ -24,6 +25,7 @@ export function fold(text) {
 
 /** @param {string} typed @returns {{keyword: string, negative: boolean, match: string}} */
 export function parseKeyword(typed) {
+  if (PLAIN.test(typed)) return { keyword: typed, negative: false, match: "broad" };
   let keyword = fold(typed);
   let negative = false;
   let match = "broad";

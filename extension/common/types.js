@@ -69,6 +69,7 @@
  * @property {(action: string, details?: object) => Promise<Reply<any>>} call Reaches `service/service.js`.
  * @property {(listener: (notice: "changed" | "point" | "revoked") => void) => void} listen
  * @property {() => void} [openSettings]
+ * @property {WeakMap<EventTarget, string>} [untouched] What each box held before the user typed ahead of the panel.
  */
 
 export {};

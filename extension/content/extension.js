@@ -21,12 +21,14 @@ async function call(action, details) {
   return { fault: chrome.runtime?.id ? "down" : "updated" };
 }
 
-void start({
-  call,
-  openSettings: () => void call("settings"),
-  listen(listener) {
-    chrome.runtime.onMessage.addListener((notice) => {
-      void call("granted").then((reply) => listener(reply.fault || reply.value ? notice : "revoked"));
-    });
-  },
-});
+/** @type {Host["listen"]} */
+function listen(listener) {
+  chrome.runtime.onMessage.addListener((notice) => {
+    void call("granted").then((reply) => listener(reply.fault || reply.value ? notice : "revoked"));
+  });
+}
+
+/** @param {WeakMap<EventTarget, string>} untouched */
+export function run(untouched) {
+  return start({ call, listen, untouched, openSettings: () => void call("settings") });
+}

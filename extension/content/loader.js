@@ -6,13 +6,25 @@
   const claim = new AbortController();
   document.addEventListener("keykin:claim", (event) => event.preventDefault(), { signal: claim.signal });
 
+  // Someone may start typing before the panel has loaded. It needs to know what the field held before that.
+  /** @type {WeakMap<EventTarget, string>} */
+  const untouched = new WeakMap();
+  /** @param {Event} event */
+  const note = ({ target }) => {
+    const isText =
+      target instanceof HTMLTextAreaElement || (target instanceof HTMLInputElement && target.type === "text");
+    if (isText && !untouched.has(target)) untouched.set(target, target.value);
+  };
+  addEventListener("beforeinput", note, true);
+
   const ask = () => chrome.runtime.sendMessage({ action: "granted" });
   // A worker that is just stopping drops the first message.
   const { value: granted } = await ask().catch(ask);
   if (granted) {
-    await import(chrome.runtime.getURL("content/extension.js"));
+    await (await import(chrome.runtime.getURL("content/extension.js"))).run(untouched);
   } else {
     claim.abort();
     document.dispatchEvent(new Event("keykin:release"));
   }
+  removeEventListener("beforeinput", note, true);
 })();

@@ -23,6 +23,7 @@
  * @property {(report: (change: Change) => void, signal: AbortSignal) => void} watch Skips `add` and `remove`.
  * @property {() => void} sync Reports what the page itself has changed.
  * @property {() => void} finish Reports the open entry as finished.
+ * @property {() => void} [catchUp] Reports what the user typed before `watch` began.
  * @property {() => HTMLElement | undefined} [stagingButton]
  */
 

@@ -26,9 +26,9 @@ export function typeInto(input, text, start = 0, end = valueOf(input).length) {
   document.execCommand(text ? "insertText" : "delete", false, text);
 }
 
-/** @param {HTMLElement} input @param {"Enter" | "Backspace"} key */
+/** @param {HTMLElement} input @param {"Enter" | "Backspace" | "Shift"} key */
 export function press(input, key) {
-  const keyCode = key === "Enter" ? 13 : 8;
+  const keyCode = { Enter: 13, Backspace: 8, Shift: 16 }[key];
   for (const type of ["keydown", "keyup"]) {
     input.dispatchEvent(new KeyboardEvent(type, { key, code: key, keyCode, bubbles: true, cancelable: true }));
   }

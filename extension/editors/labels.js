@@ -5,6 +5,7 @@ import { widgetOf } from "./widgets.js";
 
 export const CONTROL =
   "textarea, select[multiple], input:is(:not([type]), [type=text], [type=search], [type=url]), .tagify + input";
+export const LIST = "ul, ol, table, [role=list], [role=grid], [role=table]";
 export const BUTTON = "button, input:is([type=submit], [type=button], [type=image]), [role=button]";
 
 const KEYWORDS = /key ?(words?|phrases?)|palavras?[ -]?chaves?/i;
@@ -31,6 +32,12 @@ function referencedText(element, attribute) {
   const root = /** @type {Document} */ (element.getRootNode());
   const ids = element.getAttribute(attribute)?.split(" ") ?? [];
   return ids.map((id) => root.getElementById?.(id)?.textContent ?? "").join(" ");
+}
+
+/** @param {HTMLElement} part */
+function labelsOf(part) {
+  const { labels } = /** @type {HTMLInputElement} */ (part);
+  return labels ? [...labels] : [];
 }
 
 /** @param {HTMLElement} button */
@@ -62,7 +69,7 @@ export class Control {
   /** Its label, or failing that the words just before it. */
   get label() {
     const named = this.parts.flatMap((part) => [
-      ...[.../** @type {HTMLInputElement} */ ((part).labels ?? [])].map((label) => textOf(label, NOT_LABEL)),
+      ...labelsOf(part).map((label) => textOf(label, NOT_LABEL)),
       referencedText(part, "aria-labelledby"),
       // Select2 calls its own text box "Search".
       part.matches(".select2-search__field") ? "" : part.getAttribute("aria-label"),
@@ -144,11 +151,18 @@ function ownName(section) {
   return [attributeWords(section, "id", "aria-label"), referencedText(section, "aria-labelledby"), heading].join(" ");
 }
 
-/** @param {HTMLElement} list What it, its heading and its nearest wrapper are called. */
+/** @param {HTMLElement} list What it and the wrappers that hold no other list are called, with their headings. */
 export function sectionName(list) {
-  const before = list.previousElementSibling;
-  const heading = before?.matches(HEADING) ? before.textContent : ownName(list.parentElement ?? list);
-  return [ownName(list), attributeWords(list, "class"), heading].join(" ");
+  const alone = ancestors(list).filter((parent) =>
+    all(parent, `${LIST}, ${CONTROL}`).every((other) => list.contains(other)),
+  );
+  const boxes = [list, ...alone.slice(0, 3)];
+  const before = boxes[boxes.length - 1].previousElementSibling;
+  return [
+    ...boxes.map(ownName),
+    attributeWords(list, "class"),
+    before?.matches(HEADING) ? before.textContent : "",
+  ].join(" ");
 }
 
 /** @param {ParentNode} scope */

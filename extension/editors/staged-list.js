@@ -3,10 +3,9 @@
 
 import { all, ancestors, isShown, one, textOf } from "../common/dom.js";
 import { keywordsOf } from "../common/keywords.js";
-import { isNegative, sectionName } from "./labels.js";
+import { isNegative, LIST, sectionName } from "./labels.js";
 import { REMOVE_BUTTON } from "./tag-field.js";
 
-const LIST = "ul, ol, table, [role=list], [role=grid], [role=table]";
 const ROW = "li, tr, [role=row], [role=listitem]";
 const NAMED_AS_ADDED = /added|selected|chosen|adicionad|selecionad/i;
 const NAMED_AS_IDEAS = /suggest|recommend|sugest|sugerid/i;

@@ -10,6 +10,7 @@ import { click, press, typeInto, valueOf } from "./keyboard.js";
 export const REMOVE_BUTTON = "button, [role=button], .remove, .MuiChip-deleteIcon";
 /** A chip that comes later than this after the user's last key or click is the page's doing. */
 const REACTION_MS = 3000;
+const MENU_MS = 150;
 
 /** @implements {Field} */
 export class TagField {
@@ -53,10 +54,15 @@ export class TagField {
       for (const entry of entries) {
         const before = new Set(this.read());
         const added = () => this.read().find((text) => !before.has(text));
+        // Select2 ignores text that follows an Enter with no other key between.
+        press(this.input, "Shift");
         typeInto(this.input, entry);
         await pause();
         press(this.input, "Enter");
-        if (!(await until(added))) return;
+        // Choices heeds Enter only once it has drawn its menu.
+        await until(added, MENU_MS);
+        if (!added() && valueOf(this.input) === entry) press(this.input, "Enter");
+        if (!added() && !(await until(added))) return;
         // With a menu open, Enter can take a longer option in place of the text.
         const { keyword } = parseKeyword(added() ?? "");
         if (keyword !== parseKeyword(entry).keyword) await this.#removeChip(keyword);

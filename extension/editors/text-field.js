@@ -115,6 +115,11 @@ export class TextField {
     this.#emit("user");
   }
 
+  catchUp() {
+    if (focused() === this.input) this.#commit("user");
+    else this.#emit("user");
+  }
+
   /** @param {InputEvent} event */
   #beforeInput({ data, isComposing }) {
     if (this.#pasting) this.finish();

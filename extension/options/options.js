@@ -10,6 +10,7 @@ import { describe, identify } from "../service/accounts.js";
 import { transact } from "../service/database.js";
 import { accountChoices, addSite, showPage } from "./parts.js";
 
+/** @import { Choices } from "../background/settings.js" */
 /** @import { Child } from "../common/dom.js" */
 
 /** Something that the user can put right. */
@@ -69,18 +70,21 @@ async function addAccount() {
   const owners = await Promise.all(settings.logins.map(describe));
   const replaced = settings.logins.filter((_, index) => owners[index].ids[0] === account.ids[0]);
   login.name ||= replaced.at(-1)?.name ?? "";
-  await removeAccounts(replaced.map((old) => old.token));
-  await choose(({ logins = [] }) => ({ logins: [...logins, login], active: fingerprint(login.token) }));
+  const tokens = replaced.map((old) => old.token);
+  await choose((choices) => {
+    const { logins, removed } = without(choices, tokens);
+    return { logins: [...logins, login], removed, active: fingerprint(login.token) };
+  });
   token.value = name.value = "";
   return t("connected", account.name);
 }
 
-/** @param {string[]} tokens */
-function removeAccounts(tokens) {
-  return choose(({ logins = [], removed = [] }) => ({
+/** @param {Choices} choices @param {string[]} tokens */
+function without({ logins = [], removed = [] }, tokens) {
+  return {
     logins: logins.filter((login) => !tokens.includes(login.token)),
     removed: [...removed, ...tokens.filter((other) => other === packaged.token).map(fingerprint)],
-  }));
+  };
 }
 
 async function grantSite() {
@@ -125,7 +129,7 @@ async function refresh() {
   const choices = await accountChoices(settings, (login, shown) =>
     login.token === settings.managed.token
       ? managedBadge()
-      : iconButton("close", t("removeOne", shown), () => removeAccounts([login.token])),
+      : iconButton("close", t("removeOne", shown), () => choose((choices) => without(choices, [login.token]))),
   );
   const rows = await Promise.all(settings.sites.map(siteRow));
   const waiting = await transact("outbox", "readonly", (store) => store.count());

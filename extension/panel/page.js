@@ -5,6 +5,7 @@ import { t } from "../common/i18n.js";
 import { Editor } from "../editors/editor.js";
 import { locate, pageKind, selectorFor } from "../editors/locate.js";
 import { pointAtField } from "../editors/pointer.js";
+import { splitEntries } from "../editors/text-field.js";
 import { currentPlace, leaveCarry, takeCarry } from "./carry.js";
 import { Panel } from "./panel.js";
 import { place } from "./placement.js";
@@ -149,19 +150,24 @@ export class Page {
     this.#watching = new AbortController();
     editor.field.watch((change) => this.#changed(editor, change), this.#watching.signal);
     if (panel.assistant) return;
-    panel.begin({ resume: this.#resumable(editor) });
+    const { field } = editor;
+    const earlier = field.catchUp && this.#parts.host.untouched?.get(field.input);
+    const entries =
+      earlier === undefined ? field.read() : splitEntries(earlier, field.separators).map(({ text }) => text);
+    panel.begin({ entries, resume: this.#resumable(editor, entries) });
     this.#inherited = undefined;
     this.#place = currentPlace();
+    if (earlier !== undefined) field.catchUp?.();
     void this.#parts.connection.check();
   }
 
-  /** The previous page's session, after a reload or a save that failed. @param {Editor} editor */
-  #resumable(editor) {
+  /** The previous page's session, after a reload or a save that failed. @param {Editor} editor @param {string[]} entries */
+  #resumable(editor, entries) {
     if (!this.#inherited) return;
     const { session, place } = this.#inherited;
     const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
     const reloaded = navigation?.type === "reload" && place === currentPlace();
-    const sameAd = session.holds(editor.field.read()) && (!editor.id || !place || place === currentPlace());
+    const sameAd = session.holds(entries) && (!editor.id || !place || place === currentPlace());
     return reloaded || sameAd ? session : undefined;
   }
 

@@ -74,12 +74,12 @@ export class Panel {
 
   /**
    * Starts a publishing session for what the field now holds, or takes up an earlier one.
-   * @param {{method?: string, resume?: Session}} [options]
+   * @param {{method?: string, resume?: Session, entries?: string[]}} [options]
    */
-  begin({ method, resume } = {}) {
+  begin({ method, resume, entries = this.editor?.field.read() ?? [] } = {}) {
     const editor = () => /** @type {Editor} */ (this.editor);
     const account = this.#connection.account?.ids[0];
-    const session = resume ?? new Session(this.#host, { account, method, keywords: keywordsOf(editor().field.read()) });
+    const session = resume ?? new Session(this.#host, { account, method, keywords: keywordsOf(entries) });
     this.assistant?.stop();
     this.assistant = new Assistant(session, this.view, {
       editor,

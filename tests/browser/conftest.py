@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from browser.kit.chromium import launch, worker_of
+from browser.kit.editors import PLAIN
 from browser.kit.log import Log
 from browser.kit.market import market
 from browser.kit.panel import Panel, eventually
@@ -14,13 +15,8 @@ from keykin.services.access import create_token
 from keykin.services.backend import Backend
 from keykin.services.extension import write_extension
 from keykin.settings import Settings
+from support.markets import build_market
 from support.product import Keykin, http_client
-
-PLAIN = """<main><h1>New ad</h1><form onsubmit="return false">
-<p><label>Headline <input name="headline"></label>
-<p><label for="field">Keywords</label><br><textarea id="field" rows="6" cols="50">{}</textarea>
-<p><label for="negatives">Negative keywords</label><br><textarea id="negatives"></textarea>
-<p><button>Save</button></form></main>"""
 
 WAITING = """() => new Promise(resolve => {
   indexedDB.open("keykin").onsuccess = ({target: {result: database}}) => {
@@ -47,20 +43,19 @@ def site():
 
 @pytest.fixture(scope="package")
 def product(tmp_path_factory, site):
-    command = Keykin(tmp_path_factory.mktemp("product"), KEYKIN_ALLOWED_ORIGINS=site.embedding)
-    command.load(market(), "--only", "synonyms")
-    return command
+    return Keykin(tmp_path_factory.mktemp("product"), KEYKIN_ALLOWED_ORIGINS=site.embedding)
 
 
 @pytest.fixture(scope="package")
 def served(product):
     """The served home, opened in this process too."""
     with closing(Backend(Settings(home=product.home))) as opened:
+        build_market(opened, market(), ["synonyms"])
         yield opened
 
 
 @pytest.fixture(scope="package")
-def relay(product):
+def relay(product, served):
     with product.serving() as server, http_client(base_url=server.url) as http:
         in_front = Relay(http)
         with serving(in_front) as in_front.url:

@@ -208,6 +208,7 @@ export class View {
     this.#addSelected.hidden = !count;
     this.#addSelected.textContent = t("addSelected", count);
     this.#more.classList.toggle("primary", !count);
+    this.#footer.classList.toggle("selecting", count > 0);
   }
 
   #acceptSelection() {

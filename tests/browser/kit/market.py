@@ -4,27 +4,10 @@ import random
 
 from support.markets import small_market
 
-KINDS = [
-    "trail",
-    "road",
-    "track",
-    "racing",
-    "walking",
-    "hiking",
-    "gym",
-    "tennis",
-    "kids",
-    "womens",
-    "mens",
-    "wide",
-    "light",
-    "cheap",
-    "red",
-    "waterproof",
-]
+KINDS = "trail road track racing walking hiking gym tennis kids womens mens wide light cheap red waterproof"
 FOOTWEAR = [
     "running shoes",
-    *(f"{kind} {thing}" for kind in KINDS for thing in ("shoes", "boots")),
+    *(f"{kind} {thing}" for kind in KINDS.split() for thing in ("shoes", "boots")),
     *["sneakers", "trainers", "sandals", "insoles", "laces", "socks", "spikes", "slippers", "loafers", "clogs"],
     "shoes 50% off!",
 ]

@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 
 from browser.kit.servers import ROOT
 
-expect.set_options(timeout=15_000)
+PATIENCE = 6
+expect.set_options(timeout=PATIENCE * 1000)
 
 
 class Panel:
@@ -42,12 +43,12 @@ class Panel:
         expect(self.element.locator(".panel")).to_contain_text(words, use_inner_text=True)
 
 
-def eventually(page, read, wanted, seconds=20):
+def eventually(page, read, wanted, seconds=PATIENCE):
     """Waits while letting Playwright's events through, then compares."""
     deadline = time.monotonic() + seconds
     while read() != wanted and time.monotonic() < deadline:
         page.wait_for_timeout(20)
-    assert read() == wanted
+    assert read() == wanted, f"{read()} is not {wanted}"
 
 
 def accessibility_violations(page, scope=None):

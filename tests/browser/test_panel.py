@@ -1,0 +1,170 @@
+"""What an advertiser can do in the panel."""
+
+import json
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from browser.kit.market import MARKUP
+from browser.kit.panel import accessibility_violations, eventually
+from browser.kit.servers import ROOT
+
+
+@pytest.fixture
+def panel(page, visit):
+    opened = visit()
+    page.type("#field", "sneakers\n")
+    opened.round(1)
+    return opened
+
+
+def answer(**body):
+    return 200, {"Content-Type": "application/json"}, json.dumps(body).encode()
+
+
+def test_show_more_continues_the_ranks_and_the_filter_reaches_them_all(page, panel, relay, log):
+    expect(panel.rows.first).to_contain_text("advertisers")
+    panel.button("Show more").click()
+    assert panel.rows.evaluate_all("rows => rows.map(row => +row.dataset.rank)") == list(range(1, 41))
+    deep = panel.keywords()[35]
+    panel.element.get_by_label("Filter").fill(deep.upper())
+    assert all(deep in keyword for keyword in panel.keywords())
+    panel.add(deep)
+    eventually(page, lambda: log.events()[1:], [("accepted", deep, 1, 36)])
+    assert len(relay.bodies("/rounds")) == 1
+
+
+def test_a_dismissed_row_keeps_its_place_and_stays_out_of_later_rounds(page, panel, log):
+    first, second, third, *_ = panel.keywords()
+    place = panel.row(third).bounding_box()
+    for name in f"Dismiss {first}", f"Dismiss {second}", f"Restore {second}":
+        panel.button(name).click()
+    assert panel.row(third).bounding_box() == place
+    panel.button("More ideas").click()
+    assert panel.round(2)[0] == second
+    expected = [("dismissed", first, 1, 1), ("dismissed", second, 1, 2), ("restored", second, 1, 2)]
+    eventually(page, lambda: log.events()[1:], expected)
+
+
+def test_select_all_copy_add_and_undo(page, panel):
+    shown = panel.keywords()
+    panel.button("Copy the list").click()
+    panel.element.get_by_label("Select all").check()
+    panel.button("Add 20 selected").click()
+    expect(page.locator("#field")).to_have_value("\n".join(["sneakers", *shown, ""]))
+    panel.button("Undo").click()
+    expect(page.locator("#field")).to_have_value("sneakers\n")
+    page.press("#negatives", "Control+V")
+    expect(page.locator("#negatives")).to_have_value("\n".join(shown))
+
+
+def test_negatives_hide_rows_at_once_and_in_the_next_round(page, panel):
+    assert any("boots" in keyword for keyword in panel.keywords())
+    page.type("#negatives", "boots")
+    expect(panel.element.locator("[data-keyword*=boots]")).to_have_count(0)
+    panel.button("More ideas").click()
+    assert not any("boots" in keyword for keyword in panel.round(2))
+
+
+def test_the_list_does_not_change_under_the_pointer(page, panel, relay, log):
+    shown, released = panel.keywords(), threading.Event()
+    relay.interfere = lambda path, _: None if not path.endswith("/rounds") or released.wait(20) else relay.HANG_UP
+    page.type("#field", "orange\n")
+    panel.rows.nth(1).hover()
+    released.set()
+    expect(panel.element.locator(".waiting")).to_be_attached()
+    assert panel.keywords() == shown
+    panel.add(shown[1])
+    page.mouse.move(1100, 10)
+    assert shown[1] not in panel.round(2)
+    eventually(page, lambda: log.events()[2:], [("accepted", shown[1], 1, 2)])
+
+
+def test_the_keyboard_does_everything(page, panel, log):
+    _, second, third, *_ = panel.keywords()
+    for _ in range(8):
+        page.keyboard.press("Tab")
+        if panel.rows.first.locator(".add:focus").count():
+            break
+    for key in "ArrowDown", "Enter":
+        page.keyboard.press(key)
+    expect(panel.row(second)).to_have_attribute("data-state", "added")
+    expect(panel.button(f"Add {second}")).to_be_focused()
+    for key in "ArrowDown", "Delete":
+        page.keyboard.press(key)
+    expect(panel.button(f"Restore {third}")).to_be_focused()
+    for key in "Tab", "Tab", "Enter":
+        page.keyboard.press(key)
+    panel.round(2)
+    page.keyboard.press("Escape")
+    expect(page.locator("#field")).to_be_focused()
+    eventually(page, lambda: log.events()[1:], [("accepted", second, 1, 2), ("dismissed", third, 1, 3)])
+
+
+def test_a_collapsed_panel_is_remembered_and_asks_for_no_round(page, visit, relay, log):
+    visit().button("Collapse the panel").click()
+    page.wait_for_timeout(100)
+    panel = visit()
+    page.type("#field", "sneakers\n")
+    eventually(page, lambda: log.keywords("typed"), ["sneakers"])
+    assert relay.bodies("/rounds") == []
+    panel.button("Expand the panel").click()
+    assert panel.round(1)
+
+
+def test_an_empty_list_says_why_and_markup_stays_text(page, visit):
+    panel = visit()
+    panel.says("Type a keyword")
+    page.type("#field", "zzqqx\n")
+    panel.says("No ideas yet")
+    expect(panel.element.locator(".notice p")).to_contain_text("try", ignore_case=True)
+    page.type("#field", "hammer\n")
+    panel.round(2)
+    expect(panel.row(MARKUP)).to_contain_text(MARKUP)
+    expect(panel.element.locator("img")).to_have_count(0)
+
+
+def test_senses_counts_meanings_and_rewrites_are_shown_accessibly(page, visit, relay, log):
+    """The answers are fixed here, so that every optional part of one is on screen at once."""
+    suggestions = [
+        {"keyword": "blue", "rank": 1, "reason": "why", "sense": "colours", "non_obvious": True},
+        {"keyword": "kiwi", "rank": 2, "reason": "why", "sense": "fruit", "searches": 12_400},
+        {"keyword": "pear", "rank": 3, "reason": "why", "sense": "fruit"},
+    ]
+    answers = {
+        "rounds": answer(iteration=1, suggestions=suggestions, understood=[{"keyword": "ornage", "meaning": "orange"}]),
+        "rewrites": answer(rewrites=[{"keyword": "orange juice", "score": 1, "snippet": "<b>Fresh</b> juice"}]),
+    }
+    relay.interfere = lambda path, _: answers.get(path.rpartition("/")[2])
+    panel = visit()
+    page.type("#field", "ornage\n")
+    for words in "Took “ornage” to mean “orange”", "12K searches", "new angle", "try orange juice", "<b>Fresh</b>":
+        panel.says(words)
+    panel.add("blue")
+    panel.button("Dismiss pear").click()
+    panel.row("kiwi").get_by_role("checkbox").check()
+    for scheme in "light", "dark":
+        page.emulate_media(color_scheme=scheme)
+        assert accessibility_violations(page, "keykin-panel") == []
+    panel.button("fruit").click()
+    assert panel.keywords() == ["kiwi"]
+
+    panel.button("Add orange juice").click()
+    expect(page.locator("#field")).to_have_value("ornage\nblue\norange juice\n")
+    eventually(
+        page,
+        lambda: [(row.type, row.iteration, row.rank, row.original) for row in log.rows() if row.source == "rewrite"],
+        [("offered", 1, 1, "ornage"), ("accepted", 1, 1, "ornage")],
+    )
+
+
+def test_portuguese(page, visit, relay):
+    messages = json.loads((ROOT / "extension/_locales/pt_BR/messages.json").read_text())
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Emulation.setUserAgentOverride", {"userAgent": "Chromium", "acceptLanguage": "pt-BR"})
+    panel = visit('<label>Palavras-chave <textarea id="field"></textarea></label>')
+    page.type("#field", "sneakers\n")
+    expect(panel.button(f"Adicionar {panel.round(1)[0]}")).to_be_visible()
+    panel.says(messages["moreIdeas"]["message"])
+    expect(panel.rows.first).to_contain_text("anunciantes")
