@@ -1,18 +1,32 @@
 """`keykin suggest`."""
 
-from typing import BinaryIO
+import sys
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
-import msgspec
 
-from keykin.cli.common import as_option, example, json_option, open_backend, print_json, print_table, say
+from keykin.cli.common import (
+    as_option,
+    example,
+    json_option,
+    open_backend,
+    print_json,
+    print_table,
+    progress_steps,
+    say,
+)
+from keykin.spreadsheets import BULK_LAYOUTS, Platform, bulk_rows, write_csv
 from keykin.suggest.names import METHODS
+
+if TYPE_CHECKING:
+    from keykin.suggest.types import Answer
 
 
 @click.command(
     epilog=example(
         "keykin suggest 'running shoes' trainers --title 'Trail shoes on sale'",
         "keykin suggest --batch requests.jsonl --method synonyms --limit 100",
+        "keykin suggest --every-ad google --as acme --limit 10 > ideas.csv",
     )
 )
 @click.argument("keywords", nargs=-1)
@@ -22,6 +36,19 @@ from keykin.suggest.names import METHODS
 @as_option
 @click.option("--limit", type=click.IntRange(1, 500), default=20, show_default=True)
 @click.option("--batch", type=click.File("rb"), help="Answer each line of this JSON Lines file, in order.")
+@click.option(
+    "--every-ad",
+    "platform",
+    type=click.Choice(list(BULK_LAYOUTS)),
+    help="Go through the advertiser's ads, and write a Google Ads Editor or Microsoft bulk file of paused keywords.",
+)
+@click.option(
+    "--match",
+    type=click.Choice(["broad", "phrase", "exact"]),
+    default="phrase",
+    show_default=True,
+    help="The match type of the keywords in that file.",
+)
 @json_option
 def suggest(
     keywords: tuple[str, ...],
@@ -31,34 +58,60 @@ def suggest(
     advertiser: str,
     limit: int,
     batch: BinaryIO | None,
+    platform: Platform | None,
+    match: str,
     as_json: bool,
 ) -> None:
     """Suggest keywords for an ad that has KEYWORDS."""
     from keykin.services import suggesting
     from keykin.suggest.types import Answer
 
-    if bool(batch) == bool(keywords or title or description):
-        raise click.UsageError("Give keywords or a --title, or else a --batch file.")
+    if bool(batch) + bool(platform) + bool(keywords or title or description) != 1:
+        raise click.UsageError("Give one of these: keywords or a --title, a --batch file, or --every-ad.")
+    if platform:
+        if as_json:
+            raise click.UsageError("--every-ad writes CSV, so it cannot be given with --json.")
+        _write_ideas(advertiser, platform, match, method, limit)
+        return
     backend = open_backend()
 
     def answer(draft: suggesting.Draft) -> Answer:
         draft.limit = draft.limit or limit
         return suggesting.suggest(backend, draft.request(), advertiser, method)
 
-    def answer_line(number: int, line: bytes) -> Answer:
-        try:
-            return answer(msgspec.json.decode(line, type=suggesting.Draft))
-        except (msgspec.DecodeError, UnicodeError) as error:
-            say(f"Line {number}: {error}")
-            return Answer([], f"Line {number} is not a valid request: {error}.")
+    def answer_line(number: int, line: suggesting.Draft | str) -> Answer:
+        if not isinstance(line, str):
+            return answer(line)
+        say(f"Line {number}: {line}")
+        return Answer([], f"Line {number} is not a valid request: {line}.")
 
     if batch:
-        print_json(answer_line(number, line) for number, line in enumerate(batch, 1) if line.strip())
+        from keykin.imports.json_lines import read_requests
+
+        print_json(answer_line(number, line) for number, line in read_requests(batch, suggesting.Draft))
         return
     found = answer(suggesting.Draft(keywords=list(keywords), title=title, description=description))
     if as_json:
         print_json([found])
-        return
+    else:
+        _show(found)
+
+
+def _write_ideas(advertiser: str, platform: Platform, match: str, method: str | None, limit: int) -> None:
+    from keykin.services.ideas import ideas_for_every_ad
+
+    with progress_steps() as steps:
+        ideas = list(
+            ideas_for_every_ad(open_backend(), advertiser, platform, method, limit, steps("Going through ads"))
+        )
+    write_csv(sys.stdout.buffer, bulk_rows(ideas, platform, match))
+    places = {place for place, _ in ideas}
+    say(f"Wrote {len(ideas):,} paused keywords for {len(places):,} ad groups.")
+    if unplaced := sum(not place.campaign for place in places):
+        say(f"{unplaced:,} of them came with no campaign. Fill in that column, or pick a campaign when you upload.")
+
+
+def _show(found: "Answer") -> None:
     for meaning in found.understood:
         say(f'Took "{meaning.keyword}" to mean "{meaning.meaning}".')
     if found.reason:

@@ -1,60 +1,53 @@
 """Ads from JSON Lines."""
 
-import gzip
-import zlib
 from collections.abc import Iterator
-from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
-from keykin.errors import KeykinError
-from keykin.keywords import fault, parse
-from keykin.records import AdChange, LongText, Name, Title
+from keykin.imports.cells import MAX_TEXT, MAX_TITLE, read_keyword, storable
+from keykin.imports.files import Source
+from keykin.imports.json_lines import read_lines
+from keykin.imports.summary import Summary
+from keykin.records import MAX_KEYWORDS, AdChange, Name
+
+Items = Annotated[list[object], msgspec.Meta(max_length=MAX_KEYWORDS)]
 
 
-class AdLine(msgspec.Struct):
+class AdLine(msgspec.Struct, gc=False):
     id: Name | int
-    advertiser: Name | None = None
-    title: Title | None = None
-    description: LongText | None = None
-    url: LongText | None = None
-    keywords: list[object] | None = None
-    negatives: list[object] | None = None
+    advertiser: Name | int | None = None
+    title: str | None = None
+    description: str | None = None
+    url: str | None = None
+    keywords: Items | None = None
+    negatives: Items | None = None
 
 
-def read_ad_lines(path: Path, advertiser: str, skipped: list[str]) -> Iterator[AdChange]:
-    """Each usable ad. What is not usable is described in `skipped`."""
-    decoder = msgspec.json.Decoder(AdLine)
-    try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as lines:
-            for number, line in enumerate(lines, 1):
-                try:
-                    if line.strip():
-                        yield _change(decoder.decode(line), advertiser, f"{path.name} line {number}", skipped)
-                except msgspec.DecodeError as error:
-                    skipped.append(f"{path.name} line {number}: {error}")
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
-        raise KeykinError(f"{path.name} cannot be read ({error}). Nothing was imported.") from error
-
-
-def _change(line: AdLine, advertiser: str, place: str, skipped: list[str]) -> AdChange:
-    keywords: list[str] = []
-    negatives: list[str] = []
-    for typed_list, found in (line.keywords, keywords), (line.negatives, negatives):
-        for typed in typed_list or []:
-            keyword = parse(typed) if isinstance(typed, str) else None
-            if keyword is None or fault(keyword.text):
-                skipped.append(
-                    f"{place}: the keyword {typed!r:.80} {fault(keyword.text) if keyword else 'is not text'}"
-                )
-            else:
-                (negatives if keyword.negative else found).append(keyword.text)
-    return AdChange(
-        id=str(line.id),
-        advertiser=line.advertiser or advertiser,
-        keywords=None if line.keywords is None else keywords,
-        title=line.title,
-        description=line.description,
-        url=line.url,
-        negatives=negatives if negatives or line.negatives is not None else None,
-    )
+def read_ad_lines(source: Source, advertiser: str, summary: Summary) -> Iterator[AdChange]:
+    for number, line in read_lines(source, AdLine, summary):
+        keywords: list[str] = []
+        negatives: list[str] = []
+        for items, found in (line.keywords, keywords), (line.negatives, negatives):
+            for item in items or ():
+                keyword = read_keyword(item) if isinstance(item, str) else "the keyword is not text"
+                if isinstance(keyword, str):
+                    summary.skip(source.name, number, keyword, repr(item))
+                else:
+                    (negatives if keyword.negative else found).append(keyword.text)
+        change = AdChange(
+            id=str(line.id).strip(),
+            advertiser=advertiser if line.advertiser is None else str(line.advertiser).strip() or advertiser,
+            # An empty list clears the field; a list of nothing usable does not.
+            keywords=keywords if keywords or line.keywords == [] else None,
+            title=line.title and storable(line.title, MAX_TITLE),
+            description=line.description and storable(line.description, MAX_TEXT),
+            url=line.url and storable(line.url, MAX_TEXT),
+            negatives=negatives if negatives or line.negatives == [] else None,
+        )
+        if not change.id:
+            summary.skip(source.name, number, "its id is blank")
+        elif change != AdChange(change.id, change.advertiser):
+            yield change
+        elif not (line.keywords or line.negatives):
+            summary.skip(source.name, number, 'it has no "keywords", "negatives", "title", "description" or "url"')

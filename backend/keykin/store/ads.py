@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 
 import sqlalchemy as sa
 
 from keykin.records import DEFAULT_ADVERTISER, Ad, AdChange
 from keykin.store import publications
-from keykin.store.database import CATALOGUE, RowKey, Store, insert, packed, unpacked
+from keykin.store.bulk import batches, select_by_keys, upsert_rows
+from keykin.store.campaigns import stored_negatives, stored_places
+from keykin.store.database import CATALOGUE, RowKey, Store, packed, unpacked
 
 ads = sa.Table(
     "ads",
@@ -25,7 +26,9 @@ ads = sa.Table(
 )
 
 _FIELDS = [ads.c[name] for name in Ad.__struct_fields__]
-_BATCH = 2000
+
+# For callers that pass a transaction on and write no SQL.
+Connection = sa.Connection
 
 
 @contextmanager
@@ -37,26 +40,40 @@ def changing(store: Store) -> Iterator[sa.Connection]:
 
 
 def read_ads(store: Store, advertiser: str | None = None) -> Iterator[Ad]:
-    """Every ad, or one advertiser's, in the order in which they first arrived."""
+    """Every ad, or one advertiser's, in the order in which they first arrived, with its campaign's negatives."""
     _merge_published(store)
-    query = sa.select(*_FIELDS).order_by(ads.c.key).execution_options(yield_per=_BATCH)
     with store.catalogue.read() as connection:
-        yield from _records(connection.execute(query.where(ads.c.advertiser == advertiser) if advertiser else query))
+        negatives = stored_negatives(connection, advertiser)
+        places = {owner: stored_places(connection, owner) for owner in negatives}
+        for ad in stored_ads(connection, advertiser):
+            if ad.advertiser in places and (
+                more := negatives[ad.advertiser].get(places[ad.advertiser][ad.id].campaign)
+            ):
+                ad.negatives = list(dict.fromkeys(ad.negatives + more))
+            yield ad
 
 
-def save_ads(connection: sa.Connection, changes: Iterable[AdChange]) -> None:
-    """Apply the changes in order. Each replaces, or adds to, only the fields that it carries."""
-    upsert = insert(connection.dialect, ads)
-    upsert = upsert.on_conflict_do_update(
-        index_elements=["advertiser", "id"], set_={field.name: upsert.excluded[field.name] for field in _FIELDS[2:]}
-    )
-    remaining = iter(changes)
-    while batch := list(islice(remaining, _BATCH)):
+def stored_ads(connection: sa.Connection, advertiser: str | None) -> Iterator[Ad]:
+    """With their own negatives only."""
+    query = sa.select(*_FIELDS).order_by(ads.c.key).execution_options(yield_per=2000)
+    return _records(connection.execute(query.where(ads.c.advertiser == advertiser) if advertiser else query))
+
+
+def stored_ids(connection: sa.Connection, advertiser: str) -> Iterable[str]:
+    return connection.scalars(sa.select(ads.c.id).filter_by(advertiser=advertiser))
+
+
+def save_ads(connection: sa.Connection, changes: Iterable[AdChange]) -> int:
+    """Apply the changes in order, and count them. Each replaces, or adds to, only the fields that it carries."""
+    count = 0
+    for batch in batches(changes):
         found = _stored(connection, batch)
         for change in batch:
-            ad = found.setdefault((change.advertiser, change.id), Ad(change.id, change.advertiser, []))
-            _apply(change, ad)
-        connection.execute(upsert, [_row(ad) for ad in found.values()])
+            key = change.advertiser, change.id
+            _apply(change, found.get(key) or found.setdefault(key, Ad(change.id, change.advertiser, [])))
+        upsert_rows(connection, ads, map(_row, found.values()), key=["advertiser", "id"])
+        count += len(batch)
+    return count
 
 
 def has_named_advertisers(store: Store) -> bool:
@@ -74,10 +91,9 @@ def _merge_published(store: Store) -> None:
 
 
 def _stored(connection: sa.Connection, changes: list[AdChange]) -> dict[tuple[str, str], Ad]:
-    wanted = [(change.advertiser, change.id) for change in changes]
-    pairs = sa.values(sa.column("advertiser", sa.Text), sa.column("id", sa.Text)).data(wanted).cte("wanted")
-    query = sa.select(*_FIELDS).join(pairs, (ads.c.advertiser == pairs.c.advertiser) & (ads.c.id == pairs.c.id))
-    return {(ad.advertiser, ad.id): ad for ad in _records(connection.execute(query))}
+    wanted = dict.fromkeys((change.advertiser, change.id) for change in changes)
+    rows = select_by_keys(connection, _FIELDS, [ads.c.advertiser, ads.c.id], wanted)
+    return {(ad.advertiser, ad.id): ad for ad in _records(rows)}
 
 
 def _apply(change: AdChange, ad: Ad) -> None:
@@ -94,6 +110,5 @@ def _records(rows: Iterable[sa.Row[*tuple[str, ...]]]) -> Iterator[Ad]:
         yield Ad(ad_id, advertiser, unpacked(keywords), title, description, url, unpacked(negatives))
 
 
-def _row(ad: Ad) -> dict[str, str]:
-    row = {name: getattr(ad, name) for name in Ad.__struct_fields__}
-    return row | {"keywords": packed(ad.keywords), "negatives": packed(ad.negatives)}
+def _row(ad: Ad) -> tuple[str, ...]:
+    return ad.advertiser, ad.id, ad.title, ad.description, ad.url, packed(ad.keywords), packed(ad.negatives)

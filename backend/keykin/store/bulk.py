@@ -1,8 +1,8 @@
-"""Write many rows at the driver's speed."""
+"""Read and write many rows at the driver's speed."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import TypeVar
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -15,6 +15,22 @@ def batches(items: Iterable[Item], size: int = 2000) -> Iterator[list[Item]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def select_by_keys(
+    connection: sa.Connection,
+    columns: Sequence[sa.ColumnElement[Any]],
+    key: Sequence[sa.ColumnElement[Any]],
+    wanted: Collection[Sequence[str]],
+) -> Iterable[sa.Row[*tuple[Any, ...]]]:
+    """The rows that have one of a batch of text keys of several columns, found through the key's index."""
+    # SQLite scans the table for `(a, b) IN (VALUES ...)`, and SQLAlchemy takes long to compile a long VALUES.
+    mark = "?" if connection.dialect.name == "sqlite" else "%s"
+    values = ", ".join([f"({', '.join([mark] * len(key))})"] * len(wanted))
+    same = " AND ".join(f"{column} = wanted.column{number}" for number, column in enumerate(key, 1))
+    table = str(key[0]).partition(".")[0]
+    sql = f"SELECT {', '.join(map(str, columns))} FROM (VALUES {values}) AS wanted CROSS JOIN {table} WHERE {same}"
+    return connection.exec_driver_sql(sql, tuple(chain.from_iterable(wanted)))
 
 
 def upsert_rows(

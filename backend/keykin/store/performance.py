@@ -54,6 +54,16 @@ class Totals(NamedTuple):
     first_shown_to: date | None
 
 
+class Scope(NamedTuple):
+    """What an import may replace: these ads' rows by keyword, or else their rows for the whole ad."""
+
+    advertiser: str
+    ads: list[str]
+    whole_ads: bool
+    first_day: date
+    last_day: date
+
+
 class Overlap(NamedTuple):
     ad: str
     first_day: date
@@ -66,25 +76,20 @@ def save_performance(connection: sa.Connection, rows: Iterable[Figures]) -> None
     upsert_rows(connection, performance, ((*row[:3], day(row[3]), day(row[4]), *row[5:]) for row in rows))
 
 
-def partly_overlapped(
-    connection: sa.Connection, advertiser: str, ads: Iterable[str], first_day: date, last_day: date
-) -> Overlap | None:
-    """A stored period of one of these ads that lies partly inside these days and partly outside."""
+def partly_overlapped(connection: sa.Connection, scope: Scope) -> Overlap | None:
+    """A stored period that lies partly inside the scope's days and partly outside."""
     columns = performance.c
     query = sa.select(columns.ad, columns.first_day, columns.last_day).limit(1)
-    query = query.where((columns.first_day < first_day) | (columns.last_day > last_day))
-    for touching in _touching(advertiser, ads, first_day, last_day):
+    query = query.where((columns.first_day < scope.first_day) | (columns.last_day > scope.last_day))
+    for touching in _touching(scope):
         if row := connection.execute(query.where(touching)).first():
             return Overlap(*row)
     return None
 
 
-def clear_periods(
-    connection: sa.Connection, advertiser: str, ads: Iterable[str], first_day: date, last_day: date
-) -> int:
-    """Delete these ads' rows that touch these days, and count them."""
-    conditions = _touching(advertiser, ads, first_day, last_day)
-    return sum(connection.execute(performance.delete().where(touching)).rowcount for touching in conditions)
+def clear_periods(connection: sa.Connection, scope: Scope) -> int:
+    """Delete the rows that touch the scope's days, and count them."""
+    return sum(connection.execute(performance.delete().where(touching)).rowcount for touching in _touching(scope))
 
 
 def read_totals(store: Store, advertiser: str | None = None, since: date = date.min) -> Iterator[Totals]:
@@ -100,8 +105,9 @@ def read_totals(store: Store, advertiser: str | None = None, since: date = date.
         yield from map(Totals._make, connection.execute(query.group_by(*keys).execution_options(yield_per=5000)))
 
 
-def _touching(advertiser: str, ads: Iterable[str], first_day: date, last_day: date) -> Iterator[sa.ColumnElement[bool]]:
+def _touching(scope: Scope) -> Iterator[sa.ColumnElement[bool]]:
     columns = performance.c
-    days = (columns.first_day <= last_day) & (columns.last_day >= first_day)
-    for batch in batches(ads):
-        yield (columns.advertiser == advertiser) & columns.ad.in_(batch) & days
+    days = (columns.first_day <= scope.last_day) & (columns.last_day >= scope.first_day)
+    kind = columns.keyword == WHOLE_AD if scope.whole_ads else columns.keyword != WHOLE_AD
+    for batch in batches(scope.ads):
+        yield (columns.advertiser == scope.advertiser) & columns.ad.in_(batch) & kind & days

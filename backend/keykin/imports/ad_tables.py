@@ -1,0 +1,150 @@
+"""Ads from a table."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
+
+from keykin.errors import KeykinError
+from keykin.imports.cells import MAX_TEXT, MAX_TITLE, is_product_target, read_keyword, read_list, row_kind, storable
+from keykin.imports.groups import Groups, Mention, Reference
+from keykin.imports.languages import mentions
+from keykin.imports.tables import Table
+from keykin.records import MAX_KEYWORDS
+
+_INSERTION = re.compile(r"\{keyword:([^{}]*)\}", re.IGNORECASE)
+
+
+class Asset(msgspec.Struct):
+    """Microsoft keeps a responsive ad's headlines and descriptions as JSON in one cell each."""
+
+    text: str = ""
+
+
+class Gathered(msgspec.Struct, gc=False):
+    """What the rows of one group, or of one campaign outside its groups, say."""
+
+    line: int
+    keywords: list[str] = []
+    negatives: list[str] = []
+    titles: str = ""
+    descriptions: str = ""
+    url: str = ""
+
+    def absorb(self, other: "Gathered") -> None:
+        self.keywords += other.keywords
+        self.negatives += other.negatives
+        self.add_text(other.titles, other.descriptions, other.url)
+
+    def add_text(self, titles: str, descriptions: str, url: str) -> None:
+        self.titles = _joined(self.titles, titles, MAX_TITLE)
+        self.descriptions = _joined(self.descriptions, descriptions, MAX_TEXT)
+        self.url = self.url or storable(url, MAX_TEXT)
+
+    @property
+    def title(self) -> str:
+        return self.titles.replace("\n", " | ")[:MAX_TITLE]
+
+    @property
+    def description(self) -> str:
+        return self.descriptions.replace("\n", " ")
+
+
+class AdTable:
+    def __init__(self, table: Table, advertiser: str) -> None:
+        if table.has("group") and table.has("impressions") and "ad" not in table.options.columns:
+            # In a report, this is the id of one of the group's several texts.
+            table.columns.pop("ad", None)
+        self._table, self._groups = table, Groups(table, advertiser)
+        self._gathered: dict[Mention, Gathered] = {}
+        self._has_groups = table.has("group", "group_id", "parent", "ad", "id")
+        # Whether each row is a whole ad. Any other table may have been filtered.
+        self.is_complete = table.has("keywords", "negatives") and not table.has("keyword", "negative")
+        self._gather()
+
+    def groups(self) -> Iterator[tuple[Reference, Gathered]]:
+        """Each ad group, and each campaign that has negatives of its own."""
+        merged: dict[Reference, Gathered] = {}
+        for mention in list(self._gathered):
+            reference, gathered = self._groups.resolve(mention), self._gathered.pop(mention)
+            if (first := merged.setdefault(reference, gathered)) is not gathered:
+                first.absorb(gathered)
+        for reference, gathered in merged.items():
+            if problem := reference.fault() or _too_many(gathered):
+                self._table.skip(gathered.line, problem, repr(reference.id or reference.place.as_id()))
+            else:
+                yield reference, gathered
+
+    def _gather(self) -> None:
+        table, groups = self._table, self._groups
+        fields = "keyword", "negative", "keywords", "negatives", "list", "is_negative", "title", "description", "url"
+        start, mixed = len(groups.fields), table.layout.mixed_rows
+        # A report's URL is one keyword's, and a bulk file's is the ad's only beside a headline.
+        ad_urls = not (mixed or (table.has("impressions", "clicks") and table.has("keyword")))
+        match_field = table.first_of("criterion", "match")
+        for line, cells in table.rows(*groups.fields, match_field, *fields, joined=("title", "description")):
+            mention, row_type = groups.mention(cells), cells[start - 2]
+            match, keyword, negative, keywords, negatives, listed, flag, title, description, url = cells[start:]
+            if listed and mentions(listed, "list"):
+                table.skip(line, "it names a list of negatives, whose keywords are not in the file", negative)
+                continue
+            kind = row_kind(row_type, match, flag, groups.typed_rows)
+            if keyword and kind != "other" and not is_product_target(keyword):
+                self._add(line, mention, keyword, kind == "negative")
+            if negative:
+                self._add(line, mention, negative, True)
+            if keywords or negatives:
+                self.is_complete &= mention not in self._gathered
+                for cell, is_negative in (keywords, kind == "negative"), (negatives, True):
+                    for item in read_list(cell):
+                        self._add(line, mention, item, is_negative)
+            if title or (not mixed and (description or (url and ad_urls))):
+                if _names_ad(mention):
+                    self._of(line, mention).add_text(_texts(title), _texts(description), url)
+            elif not (mixed or keyword or negative or keywords or negatives):
+                table.skip(line, "it has no keyword")
+
+    def _add(self, line: int, mention: Mention, typed: str, negative: bool) -> None:
+        keyword = read_keyword(typed)
+        if isinstance(keyword, str):
+            self._table.skip(line, keyword, repr(typed))
+            return
+        negative = negative or keyword.negative
+        # Only a bulk file has keywords straight under a campaign: Amazon's brand campaigns have no groups.
+        in_campaign = (mention[2] or mention[4]) and (negative or self._groups.typed_rows)
+        if in_campaign or _names_ad(mention):
+            gathered = self._of(line, mention)
+            (gathered.negatives if negative else gathered.keywords).append(keyword.text)
+        elif self._has_groups or (negative and self._table.has("campaign")):
+            self._table.skip(line, "it has no campaign or ad group" if negative else "it has no ad group", typed)
+        else:
+            raise KeykinError(
+                f"{self._table.name} has no ad group column, so its keywords cannot be put into ads. Download it again "
+                "with the Campaign and Ad group columns, or name the column with --column group=NAME."
+            )
+
+    def _of(self, line: int, mention: Mention) -> Gathered:
+        return self._gathered.get(mention) or self._gathered.setdefault(mention, Gathered(line))
+
+
+def _names_ad(mention: Mention) -> bool:
+    _, ad, _, group, _, group_id, parent = mention
+    return bool(group or ad or group_id or parent)
+
+
+def _too_many(gathered: Gathered) -> str | None:
+    too_many = len(gathered.keywords) > MAX_KEYWORDS and len(set(gathered.keywords)) > MAX_KEYWORDS
+    return f"its ad group has more than {MAX_KEYWORDS:,} keywords" if too_many else None
+
+
+def _texts(cell: str) -> str:
+    """One text a line, with the default in place of each {KeyWord:default}."""
+    if cell.startswith("[{"):
+        with suppress(msgspec.DecodeError):
+            cell = "\n".join(asset.text for asset in msgspec.json.decode(cell, type=list[Asset]))
+    return _INSERTION.sub(r"\1", cell)
+
+
+def _joined(earlier: str, more: str, length: int) -> str:
+    return storable("\n".join(dict.fromkeys(filter(None, f"{earlier}\n{more}".splitlines()))), length)

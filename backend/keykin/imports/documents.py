@@ -1,0 +1,47 @@
+"""Documents to rewrite from: JSON Lines, or a product feed with Google Merchant's columns."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from keykin.imports.cells import MAX_TEXT, MAX_TITLE, storable, unguarded
+from keykin.imports.files import Source
+from keykin.imports.json_lines import read_lines
+from keykin.imports.summary import Summary
+from keykin.imports.tables import Options, read_tables
+from keykin.rewrite.documents import Document
+
+# PostgreSQL cannot index a much longer one.
+_MAX_URL = 2000
+
+
+class DocumentLine(msgspec.Struct, gc=False):
+    url: str | None = None
+    title: str | None = None
+    snippet: str | None = None
+
+
+def read_documents(source: Source, options: Options, summary: Summary) -> Iterator[Document]:
+    for where, line, (url, title, snippet, category, *codes) in _rows(source, options, summary):
+        if not (title.strip() or snippet.strip()):
+            summary.skip(where, line, "it has neither a title nor a snippet")
+        elif len(url) > _MAX_URL:
+            summary.skip(where, line, f"its URL has more than {_MAX_URL:,} characters")
+        else:
+            yield Document(
+                url=storable(url, _MAX_URL),
+                title=storable(title, MAX_TITLE),
+                snippet=storable(snippet, MAX_TEXT),
+                codes=storable(" ".join(map(unguarded, filter(None, codes))), MAX_TITLE),
+                category=storable(category.rpartition(">")[2].strip(), MAX_TITLE),
+            )
+
+
+def _rows(source: Source, options: Options, summary: Summary) -> Iterator[tuple[str, int, list[str]]]:
+    if source.is_json():
+        for number, line in read_lines(source, DocumentLine, summary):
+            yield source.name, number, [line.url or "", line.title or "", line.snippet or "", ""]
+        return
+    for table in read_tables(source, "documents", options, summary):
+        for number, cells in table.rows("url", "title", "description", "category", "id", "mpn", "gtin"):
+            yield table.name, number, cells

@@ -1,0 +1,45 @@
+"""Suggestions for every ad of an advertiser."""
+
+from collections.abc import Callable, Iterator
+
+from keykin.errors import KeykinError
+from keykin.keywords import Keyword
+from keykin.records import Ad
+from keykin.services.backend import Backend
+from keykin.services.suggesting import built_suggester
+from keykin.spreadsheets import BULK_LAYOUTS, Place, Platform
+from keykin.store.ads import read_ads
+from keykin.store.campaigns import read_places
+from keykin.suggest.types import Request, Rules
+
+
+def ideas_for_every_ad(
+    backend: Backend,
+    advertiser: str,
+    platform: Platform,
+    method: str | None,
+    limit: int,
+    progress: Callable[[float], None],
+) -> Iterator[tuple[Place, str]]:
+    """Keywords that the platform would take, each with its ad group."""
+    ads = [ad for ad in read_ads(backend.store, advertiser) if ad.keywords or ad.title]
+    if not ads:
+        raise KeykinError(f'The advertiser "{advertiser}" has no ads. Import some, or name another with --as.')
+    suggester, blocked, places = built_suggester(backend), backend.blocked(), read_places(backend.store, advertiser)
+    layout = BULK_LAYOUTS[platform]
+    rules = Rules(layout.max_length, layout.max_words, layout.forbidden_symbols)
+    for done, ad in enumerate(ads, 1):
+        request = Request(ad.keywords, ad.title, ad.description, negatives=_negatives(ad), rules=rules, limit=limit)
+        for suggestion in suggester.suggest(
+            method or suggester.default_method, request, advertiser, blocked
+        ).suggestions:
+            yield places[ad.id], suggestion.keyword
+        progress(done / len(ads))
+
+
+def _negatives(ad: Ad) -> list[Keyword]:
+    """Match types are not stored. A negative is taken as broad unless that would block the ad's own keywords."""
+    own = [set(keyword.split()) for keyword in ad.keywords] if ad.negatives else []
+    return [
+        Keyword(text, True, "exact" if any(map(set(text.split()).issubset, own)) else "broad") for text in ad.negatives
+    ]

@@ -1,0 +1,205 @@
+"""Import ads, queries and documents. Each import is one transaction."""
+
+import gc
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+
+from keykin.errors import KeykinError
+from keykin.imports import queries
+from keykin.imports.ad_lines import read_ad_lines
+from keykin.imports.ad_tables import AdTable
+from keykin.imports.documents import read_documents
+from keykin.imports.files import Source, open_source
+from keykin.imports.matching import Directory
+from keykin.imports.summary import Summary
+from keykin.imports.tables import Options, read_tables
+from keykin.records import AdChange
+from keykin.store import campaigns
+from keykin.store.ads import Connection, changing, save_ads, stored_ads, stored_ids
+from keykin.store.database import Store
+from keykin.store.queries import save_queries
+
+Steps = Callable[[str], Callable[[float], None]]
+
+
+class _DryRunOverError(Exception):
+    """Raised to roll a dry run back."""
+
+
+@dataclass
+class Import:
+    """One run over some files."""
+
+    store: Store
+    paths: Sequence[Path]
+    options: Options = field(default_factory=Options)
+    dry_run: bool = False
+    steps: Steps = lambda _step: lambda _done: None
+    summary: Summary = field(default_factory=Summary)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """A dry run does all the work too, so that its summary and its refusals are the real ones."""
+        # The collector would walk millions of rows again and again, and they hold no cycles.
+        gc.disable()
+        try:
+            with suppress(_DryRunOverError), changing(self.store) as connection:
+                yield connection
+                if self.dry_run:
+                    raise _DryRunOverError
+        except KeykinError as error:
+            raise KeykinError(f"{error} Nothing was imported.") from error
+        finally:
+            gc.enable()
+
+    def sources(self) -> Iterator[AbstractContextManager[Source]]:
+        return (open_source(path, self.steps(f"Reading {path.name}")) for path in self.paths)
+
+    def require(self, found: object, source: Source, what: str) -> None:
+        if not found:
+            examples = [line for line in self.summary.skipped.examples if line.startswith(source.name)][:3]
+            raise KeykinError("\n  ".join([f"{source.name} has no usable {what}.", *(f"{line}." for line in examples)]))
+
+
+def open_directory(connection: Connection, advertiser: str) -> Directory:
+    places = campaigns.stored_places(connection, advertiser)
+    return Directory(stored_ids(connection, advertiser), places, partial(stored_ads, connection, advertiser))
+
+
+def import_ads(run: Import, advertiser: str, *, replace: bool = False) -> Summary:
+    """With `replace`, a table's keywords and negatives take the place of those that its ads had."""
+    with run.transaction() as connection:
+        saver = _AdSaver(connection, run.summary, replace)
+        for opened in run.sources():
+            with opened as source:
+                if source.is_json():
+                    run.require(saver.save(read_ad_lines(source, advertiser, run.summary)), source, "ad")
+                    continue
+                tables = read_tables(source, "ads", run.options, run.summary)
+                found = sum(saver.save_table(AdTable(table, advertiser)) for table in tables)
+                run.require(found, source, "keywords or negatives")
+    run.summary.counts = {"ads": len(saver.ads), "negatives": len(saver.negatives)}
+    return run.summary
+
+
+class _AdSaver:
+    def __init__(self, connection: Connection, summary: Summary, replace: bool) -> None:
+        self._connection, self._summary, self._replace = connection, summary, replace
+        self.ads: set[tuple[str, str]] = set()
+        self.negatives: set[tuple[str, str, str]] = set()
+        # The lists that this import has replaced. Its later sheets and files add to them.
+        self._replaced: set[tuple[str, str, str]] = set()
+
+    def save(self, changes: Iterable[AdChange]) -> int:
+        def counted() -> Iterator[AdChange]:
+            for change in changes:
+                self.ads.add((change.advertiser, change.id))
+                if change.negatives:
+                    self.negatives.update((change.advertiser, change.id, text) for text in change.negatives)
+                yield change
+
+        return save_ads(self._connection, counted())
+
+    def save_table(self, table: AdTable) -> int:
+        """Returns how many keywords and negatives it carried."""
+        directories: dict[str, Directory] = {}
+        campaign_negatives = cache(partial(campaigns.stored_negatives, self._connection))
+        carried = 0
+
+        def changes() -> Iterator[AdChange]:
+            nonlocal carried
+            for reference, found in table.groups():
+                owner, place = reference.advertiser, reference.place
+                carried += len(found.keywords) + len(found.negatives)
+                negatives = found.negatives
+                if not (reference.id or place.group or place.platform_id):
+                    if negatives:
+                        known = campaign_negatives(owner)[owner]
+                        kept = (
+                            [] if self._replaces(owner, place.campaign, "campaign") else known.get(place.campaign, [])
+                        )
+                        known[place.campaign] = list(dict.fromkeys(kept + negatives))
+                        campaigns.save_negatives(self._connection, owner, {place.campaign: known[place.campaign]})
+                        self.negatives.update((owner, place.campaign, text) for text in negatives)
+                    if not found.keywords:
+                        continue
+                    negatives = []
+                if owner not in directories:
+                    directories[owner] = open_directory(self._connection, owner)
+                ad = directories[owner].settle(reference, found.keywords)
+                for name, texts in ("keywords", found.keywords), ("negatives", negatives):
+                    if texts and self._replaces(owner, ad, name, table.is_complete):
+                        yield AdChange(ad, owner, **{name: []})  # type: ignore[arg-type]
+                text = found.title or None, found.description or None, found.url or None
+                yield AdChange(ad, owner, found.keywords or None, *text, negatives or None, adds_only=True)
+
+        self.save(changes())
+        for owner, directory in directories.items():
+            campaigns.save_places(self._connection, owner, directory.changed)
+        return carried
+
+    def _replaces(self, owner: str, name: str, part: str, is_complete: bool = False) -> bool:
+        if not (self._replace or is_complete) or (owner, name, part) in self._replaced:
+            return False
+        self._replaced.add((owner, name, part))
+        return True
+
+
+def import_queries(run: Import, advertiser: str | None) -> Summary:
+    """The files' counts add up, and take the place of those that the same queries had."""
+    totals: queries.Logs = {}
+    seen: list[queries.Logs] = []
+    with run.transaction() as connection:
+        for opened in run.sources():
+            with opened as source:
+                tables = read_tables(source, "queries", run.options, run.summary)
+                read = [(queries.read_queries(table, advertiser), queries.has_estimates(table)) for table in tables]
+                run.require(any(logs for logs, _ in read), source, "query")
+            for logs, estimates in read:
+                if logs and logs in seen:
+                    run.summary.notes.append(f"{source.name}: repeats an earlier table, and counts once.")
+                    continue
+                seen.append(logs)
+                for owner, log in logs.items():
+                    total = totals.setdefault(owner, {})
+                    for query, searches in log.items():
+                        queries.add(total, query, searches, estimates)
+        saving = run.steps("Saving")
+        for owner, log in totals.items():
+            save_queries(connection, log.items(), owner)
+        saving(1)
+    run.summary.counts = {"queries": sum(map(len, totals.values()))}
+    if public := totals.get(None):
+        _note_rare(public, run.summary)
+    return run.summary
+
+
+def _note_rare(public: dict[str, int], summary: Summary) -> None:
+    from keykin.suggest.privacy import MIN_PUBLIC_SEARCHES
+
+    if rare := sum(searches < MIN_PUBLIC_SEARCHES for searches in public.values()):
+        summary.notes.append(
+            f"{rare:,} of {len(public):,} public queries have fewer than {MIN_PUBLIC_SEARCHES} searches. They will not "
+            "be shown, since a rare query may identify who typed it. An advertiser's own log has no minimum."
+        )
+
+
+def import_documents(run: Import, advertiser: str | None) -> Summary:
+    from keykin.rewrite.documents import Document
+    from keykin.store.documents import save_documents
+
+    def documents() -> Iterator[Document]:
+        for opened in run.sources():
+            with opened as source:
+                found = False
+                for document in read_documents(source, run.options, run.summary):
+                    found = True
+                    yield document
+                run.require(found, source, "document")
+
+    with run.transaction() as connection:
+        run.summary.counts = {"documents": save_documents(connection, documents(), advertiser)}
+    return run.summary

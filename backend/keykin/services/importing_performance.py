@@ -1,0 +1,79 @@
+"""Import performance data, so that nothing counts twice."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+
+from keykin.errors import KeykinError
+from keykin.imports.days import Period
+from keykin.imports.performance import PerformanceTable, Sums
+from keykin.imports.summary import Summary
+from keykin.imports.tables import read_tables
+from keykin.services.importing import Import, open_directory
+from keykin.store.ads import Connection
+from keykin.store.performance import WHOLE_AD, Figures, Scope, clear_periods, partly_overlapped, save_performance
+
+
+def import_performance(run: Import, advertiser: str, period: Period | None = None, *, replace: bool = False) -> Summary:
+    """Each file replaces, for the ads that it carries, the stored periods that its own contains.
+
+    With `replace` it also drops those that it overlaps in part, which otherwise refuse it.
+    """
+    reports: dict[tuple[str, Period], Sums] = {}
+    with run.transaction() as connection:
+        directory = cache(partial(open_directory, connection))
+        for opened in run.sources():
+            by_advertiser: dict[str, Sums] = {}
+            with opened as source:
+                usable = 0
+                for found in read_tables(source, "performance", run.options, run.summary):
+                    table = PerformanceTable(found, advertiser, period)
+                    usable += table.match(directory, by_advertiser)
+                run.require(usable, source, "row of impressions")
+            for owner, sums in by_advertiser.items():
+                if sums:
+                    _merge(reports, (owner, table.period(sums)), sums, run.summary)
+        saving = run.steps("Saving")
+        # The narrowest first: a file whose period contains another's replaces it, in whichever order they were named.
+        for (owner, days), sums in sorted(reports.items(), key=lambda item: item[0][1].last - item[0][1].first):
+            _make_room(connection, owner, days, sums, replace, run.summary)
+            save_performance(connection, _figures(owner, days, sums))
+        saving(1)
+    impressions, clicks = (sum(row[at] for sums in reports.values() for row in sums.values()) for at in (0, 1))
+    run.summary.counts = {"impressions": impressions, "clicks": clicks, "unmatched": len(run.summary.unmatched)}
+    if periods := sorted({days for _, days in reports}):
+        run.summary.notes.append(f"Period: {', '.join(map(str, periods[:12]))}{', ...' * (len(periods) > 12)}.")
+    if run.summary.unmatched:
+        run.summary.notes.append(
+            "Rows match only ads that Keykin has: import the ads first, for the same --advertiser."
+        )
+    return run.summary
+
+
+def _merge(reports: dict[tuple[str, Period], Sums], key: tuple[str, Period], sums: Sums, summary: Summary) -> None:
+    """Files of one period are parts of one report, and a row that two of them have is the same row."""
+    report = reports.setdefault(key, sums)
+    if report is not sums:
+        if repeated := len(report.keys() & sums.keys()):
+            summary.notes.append(f"{repeated:,} rows for {key[1]} stand in two files. The later file's count.")
+        report.update(sums)
+
+
+def _make_room(connection: Connection, owner: str, days: Period, sums: Sums, replace: bool, summary: Summary) -> None:
+    replaced = 0
+    for whole_ads in False, True:
+        ads = {ad for ad, keyword, _ in sums if (keyword == WHOLE_AD) == whole_ads}
+        scope = Scope(owner, sorted(ads), whole_ads, *days)
+        if not replace and (overlap := partly_overlapped(connection, scope)):
+            raise KeykinError(
+                f'The period {days} partly overlaps one that the ad "{overlap.ad}" of {owner} already has '
+                f"({Period(overlap.first_day, overlap.last_day)}), so some days would count twice. Import a period "
+                "that contains it or lies outside it, or add --replace to drop the earlier one."
+            )
+        replaced += clear_periods(connection, scope)
+    if replaced:
+        summary.notes.append(f"Replaced {replaced:,} earlier rows of {owner}'s ads for {days}.")
+
+
+def _figures(owner: str, days: Period, sums: Sums) -> Iterator[Figures]:
+    for (ad, keyword, day), counts in sums.items():
+        yield Figures(owner, ad, keyword, day or days.first, day or days.last, *counts)
