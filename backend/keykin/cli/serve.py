@@ -9,6 +9,7 @@ import msgspec
 
 from keykin.cli.common import example, say
 from keykin.private_redis import find_redis, private_redis
+from keykin.rewrite.settings import RewriteSettings
 from keykin.settings import Settings, from_environment
 
 port_option = click.option("--port", type=click.IntRange(1, 65_535), default=8765, show_default=True)
@@ -37,6 +38,7 @@ def serve_until_stopped(
 
     address = claim_address(host, port)
     # Migrate and check the settings once, here, where a failure is one clear message.
+    from_environment(RewriteSettings)
     with closing(Backend(settings)) as backend:
         if backend.models.current_version() is None:
             say("There is no model yet, so rounds are empty until `keykin build` has run.")

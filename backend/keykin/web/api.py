@@ -7,7 +7,14 @@ from typing import Any, NamedTuple, cast, get_type_hints
 
 import flask
 import msgspec
-from werkzeug.exceptions import BadRequest, Forbidden, HTTPException, TooManyRequests, Unauthorized
+from werkzeug.exceptions import (
+    BadRequest,
+    Forbidden,
+    HTTPException,
+    RequestEntityTooLarge,
+    TooManyRequests,
+    Unauthorized,
+)
 
 from keykin.errors import KeykinError, UnavailableError
 from keykin.records import Role
@@ -15,6 +22,8 @@ from keykin.services.backend import Backend
 from keykin.store.tokens import Token
 from keykin.web.counters import RateLimit
 from keykin.web.metrics import FAILED, OK, REFUSED
+
+MAX_BODY_BYTES = 8 * 1024 * 1024
 
 ANYONE: tuple[Role, ...] = ()
 ANY_TOKEN: tuple[Role, ...] = ("advertiser", "support", "admin")
@@ -92,6 +101,9 @@ def _authorised(backend: Backend, header: str, roles: tuple[Role, ...]) -> Token
 
 
 def _decoded(decoder: "msgspec.json.Decoder[object]", body: bytes) -> object:
+    # A body sent without a length is cut off at the limit, not refused.
+    if len(body) >= MAX_BODY_BYTES:
+        raise RequestEntityTooLarge
     try:
         return decoder.decode(body or b"{}")
     except msgspec.ValidationError as error:

@@ -12,6 +12,7 @@ from werkzeug.routing import UUIDConverter
 from keykin.errors import KeykinError
 from keykin.services.backend import Backend
 from keykin.web import problems
+from keykin.web.api import MAX_BODY_BYTES
 from keykin.web.metrics import Metrics
 
 
@@ -26,7 +27,7 @@ def create_app(backend: Backend, demo_token: str | None = None) -> flask.Flask:
     """With `demo_token`, the demo campaign editor is served too, and gives that token to whoever opens it."""
     app = flask.Flask("keykin.web", static_folder=None)
     app.extensions["keykin"] = backend
-    app.config.update(MAX_CONTENT_LENGTH=problems.MAX_BODY_BYTES, DEMO_TOKEN=demo_token)
+    app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, DEMO_TOKEN=demo_token)
     app.url_map.converters["uuid"] = SessionId
     app.register_error_handler(KeykinError, problems.from_keykin)
     app.register_error_handler(HTTPException, problems.from_http)

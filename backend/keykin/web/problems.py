@@ -7,9 +7,8 @@ import msgspec
 from werkzeug.exceptions import HTTPException
 
 from keykin.errors import KeykinError, NotFoundError, UnavailableError
-from keykin.web.api import json_response
+from keykin.web.api import MAX_BODY_BYTES, json_response
 
-MAX_BODY_BYTES = 8 * 1024 * 1024
 CONTENT_TYPE = "application/problem+json"
 
 

@@ -59,9 +59,11 @@ def run_server(
 
 def _worker_app(settings: Settings, demo_token: str | None) -> flask.Flask:
     from keykin.services.backend import Backend
+    from keykin.services.rewriting import Rewriter
     from keykin.web.app import create_app
 
     backend = Backend(settings)
+    app = create_app(backend, demo_token)
     warmed = None
 
     def warm_up() -> None:
@@ -73,6 +75,12 @@ def _worker_app(settings: Settings, demo_token: str | None) -> flask.Flask:
                 suggester.warm_up()
                 warmed = suggester
 
+    def load_encoder() -> None:
+        try:
+            backend.part(Rewriter).warm_up()
+        except KeykinError as error:
+            app.logger.warning("%s", error)
+
     def watch() -> None:
         parent = multiprocessing.parent_process()
         while parent is None or parent.is_alive():
@@ -82,5 +90,7 @@ def _worker_app(settings: Settings, demo_token: str | None) -> flask.Flask:
         os._exit(1)
 
     warm_up()
-    threading.Thread(target=watch, daemon=True).start()
-    return create_app(backend, demo_token)
+    # The encoder may have to be downloaded, and suggestions do not wait for that.
+    for job in watch, load_encoder:
+        threading.Thread(target=job, daemon=True).start()
+    return app

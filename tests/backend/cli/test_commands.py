@@ -1,0 +1,56 @@
+import subprocess
+import sys
+
+import click
+import pytest
+
+from keykin.cli.main import keykin as root
+from support.markets import SECRET, small_market
+
+
+def all_commands(command=root, path="keykin"):
+    yield path, command
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for name in command.list_commands(context):
+            yield from all_commands(command.get_command(context, name), f"{path} {name}")
+
+
+@pytest.mark.parametrize(
+    ("path", "command"), list(all_commands()), ids=lambda value: value if isinstance(value, str) else ""
+)
+def test_every_help_has_an_example_of_its_command(path, command):
+    assert path in command.get_help(click.Context(command)).partition("Example")[2]
+
+
+def test_help_loads_nothing_heavy():
+    program = "import sys, keykin.cli.main; print({'numpy', 'sqlalchemy', 'flask', 'rich'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_an_empty_home_says_what_to_do_next(keykin):
+    assert "keykin build" in keykin.refusal("suggest", "shoes")
+    assert "To fix: model" in keykin.refusal("doctor")
+    assert "no ads yet" in keykin.attempt("build").stderr
+    assert keykin.lines("suggest", "shoes", "--json")[0]["suggestions"] == []
+    assert "keykin import ads" in keykin.run("doctor")
+
+
+def test_build_says_when_the_privacy_rule_leaves_nothing_to_share(keykin):
+    keykin.run("import", "ads", keykin.file("ads.jsonl", [ad | {"advertiser": "default"} for ad in small_market()]))
+    assert "Nothing can be shared" in keykin.attempt("build", "--only", "synonyms").stderr
+    assert SECRET in keykin.run("suggest", "trainers")
+    assert keykin.run("suggest", "trainers", "--as", "newcomer") == ""
+    assert "built without blend" in keykin.refusal("suggest", "trainers", "--method", "blend")
+
+
+def test_the_block_list_reaches_suggestions(keykin):
+    keykin.load(small_market(), "--only", "synonyms")
+    keykin.run("block", "add", "Shoes")
+    assert keykin.run("block", "list") == "shoes\n"
+    [answer] = keykin.lines("suggest", "trainers", "--json")
+    assert {row["keyword"] for row in answer["suggestions"]} == {"sneakers", "shoe shop"}
+
+
+def test_an_argument_that_is_not_text_is_refused(keykin):
+    assert "not valid UTF-8" in keykin.refusal("suggest", "caf\udce9")
