@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keykin.experiment.attribution import Origins
+from keykin.experiment.attribution import Origins, requested_iterations
 from keykin.experiment.comparison import Observations
 from keykin.experiment.log import Floats, Integers, KeywordsOf, Log, Performance, Source, last_match, pairs, totals
 from keykin.experiment.statistics import Clusters
@@ -27,8 +27,8 @@ def tabulate_ads(
 ) -> Ads:
     """`catalogued` are the stored keywords of ads that were only ever added to, and `clusters` is by ad."""
     size, width = len(log.ads), len(log.methods)
-    suggested = standing.where(standing.source == Source.SUGGESTED)
-    typed = standing.where(standing.source == Source.TYPED)
+    suggested = standing.only(Source.SUGGESTED)
+    typed = standing.only(Source.TYPED)
     # A cell is one method's part of one ad.
     cell = suggested.ad * width + log.sessions.method[suggested.session]
     taken = totals(cell, size * width)
@@ -55,7 +55,7 @@ def tabulate_ads(
         "top1": share(summed((suggested.rank == 1) * 1), count),
         "top10": share(summed((suggested.rank <= 10) * 1), count),
         "iteration": share(summed(suggested.iteration), count),
-        "iteration_requested": share(summed(suggested.iteration_requested), count),
+        "iteration_requested": share(summed(requested_iterations(log, suggested.session, suggested.iteration)), count),
     }
 
     has_data = totals(performance.ad, size, ~performance.whole_ad) > 0

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keykin.experiment.log import Flags, Integers, Log, Source, last_match, pairs, pick, totals
+from keykin.experiment.log import Floats, Integers, Log, Source, last_match, pairs, pick, totals, unpair
 
 
 class Origins(NamedTuple):
-    """Keywords with the publishing session that added each. Only a suggested keyword has a rank and iterations."""
+    """Keywords with the publishing session that added each. Only a suggested keyword has a rank and an iteration."""
 
     ad: Integers
     keyword: Integers
@@ -16,46 +16,45 @@ class Origins(NamedTuple):
     source: Integers
     rank: Integers
     iteration: Integers
-    iteration_requested: Integers
 
-    def where(self, rows: Flags | Integers) -> "Origins":
+    def only(self, source: Source) -> "Origins":
+        rows = (self.source == source).nonzero()[0]
         return Origins(*(column[rows] for column in self))
 
 
 class Attribution(NamedTuple):
-    # What each publication brought into its ad, even if a later one took it out.
-    added: Origins
     # What each ad holds in the end, each keyword once.
     standing: Origins
+    # How many suggested keywords each session published, even if a later one took them out.
+    kept_by_session: Floats
 
 
 def attribute(log: Log) -> Attribution:
     """Replay each ad's publications. A keyword keeps its origin until it is dropped or added anew."""
-    publications = log.publications
-    ad = publications.ad[log.published.owner]
-    ad_keyword = pairs(ad, log.published.keyword)
+    publications, additions = log.publications, log.additions
+    ad_keyword = pairs(publications.ad[log.published.owner], log.published.keyword)
     # From here on, the rows of one keyword in one ad are adjacent and oldest first.
     order = np.argsort(ad_keyword, kind="stable")
-    ad, ad_keyword = ad[order], ad_keyword[order]
-    publication, keyword = log.published.owner[order], log.published.keyword[order]
+    ad_keyword, publication = ad_keyword[order], log.published.owner[order]
+    ad, keyword = unpair(ad_keyword)
     session, replaces_ad = publications.session[publication], ~publications.partial[publication]
 
-    event = last_match(pairs(log.additions.session, log.additions.keyword), pairs(session, keyword))
-    initial = last_match(log.initial.pairs(), pairs(session, keyword)) >= 0
-    iteration = pick(log.additions.iteration, event, 0)
+    session_keyword = pairs(session, keyword)
+    event = last_match(pairs(additions.session, additions.keyword), session_keyword)
+    initial = last_match(log.initial.pairs(), session_keyword) >= 0
     # A keyword with no event was put there by the advertiser all the same.
-    source = np.where(initial, Source.INITIAL, pick(log.additions.source, event, Source.TYPED))
-    rank = pick(log.additions.rank, event, 0)
-    origins = Origins(ad, keyword, session, source, rank, iteration, _requested_so_far(log, session, iteration))
+    source = np.where(initial, Source.INITIAL, pick(additions.source, event, Source.TYPED))
 
     versions, last_versions = _versions(log)
     version = versions[publication]
-    same_as_previous = np.diff(ad_keyword, prepend=-1) == 0
-    already_in_ad = same_as_previous & (np.diff(version, prepend=0) == replaces_ad)
+    already_in_ad = (np.diff(ad_keyword, prepend=-1) == 0) & (np.diff(version, prepend=0) == replaces_ad)
     is_added = ~already_in_ad | (replaces_ad & (event >= 0) & ~initial)
-    origin = np.maximum.accumulate(np.where(is_added, np.arange(len(ad)), 0))
+    kept = totals(session[is_added & (source == Source.SUGGESTED)], len(log.sessions.method))
+
     stands = (np.diff(ad_keyword, append=-1) != 0) & (version == last_versions[ad])
-    return Attribution(origins.where(is_added), origins.where(origin[stands]))
+    origin = np.maximum.accumulate(np.where(is_added, np.arange(len(ad)), 0))[stands]
+    rank, iteration = pick(additions.rank, event[origin], 0), pick(additions.iteration, event[origin], 0)
+    return Attribution(Origins(ad[origin], keyword[origin], session[origin], source[origin], rank, iteration), kept)
 
 
 def _versions(log: Log) -> tuple[Integers, Integers]:
@@ -68,7 +67,7 @@ def _versions(log: Log) -> tuple[Integers, Integers]:
     return versions - (np.cumsum(last_versions) - last_versions)[ad], last_versions
 
 
-def _requested_so_far(log: Log, session: Integers, iteration: Integers) -> Integers:
+def requested_iterations(log: Log, session: Integers, iteration: Integers) -> Integers:
     """The iteration, counting only the first round and those that the advertiser asked for."""
     rounds = log.rounds
     counted = pairs(rounds.session, rounds.iteration)[rounds.requested | (rounds.iteration == 1)]

@@ -29,7 +29,7 @@ class Observations(NamedTuple):
     def statistic(self, measure: Measure) -> Statistic | None:
         values = self.columns[measure.numerator]
         if measure.denominator is None:
-            return median(self.clusters, values) if measure.is_median else None
+            return median(self.clusters, values)
         return ratio(self.clusters, values, self.columns[measure.denominator], share=measure.unit == "share")
 
     def estimate(self, measure: Measure) -> Estimate:

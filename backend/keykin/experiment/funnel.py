@@ -5,21 +5,19 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from keykin.experiment.attribution import Origins
 from keykin.experiment.comparison import Observations
-from keykin.experiment.log import Log, Source, pairs, totals, unpair
+from keykin.experiment.log import Floats, Log, Source, pairs, totals, unpair
 from keykin.experiment.measures import DECIDING
 from keykin.experiment.results import Look, RankAcceptance, Unanswered
 from keykin.experiment.statistics import Clusters
 
 SINGLE_RANKS = 20
 LOOKS = 15
-COMMONEST = 15
+COMMONEST = 25
 
 
-def tabulate_sessions(log: Log, added: Origins, clusters: Clusters) -> Observations:
+def tabulate_sessions(log: Log, kept: Floats, clusters: Clusters) -> Observations:
     size = len(log.sessions.method)
-    kept = totals(added.session, size, added.source == Source.SUGGESTED)
     reached = {
         "got_suggestions": totals(log.rounds.session, size, log.rounds.shown),
         "accepted": totals(log.additions.session, size, log.additions.source == Source.SUGGESTED),

@@ -102,9 +102,13 @@ class Log(NamedTuple):
     # By publication.
     published: KeywordsOf
 
+    def only_added_to(self) -> Integers:
+        """The ads whose every publication was partial."""
+        return np.flatnonzero(totals(self.publications.ad, len(self.ads), ~self.publications.partial) == 0)
+
 
 class Performance(NamedTuple):
-    """One row for each ad, keyword and period. `cost` is NaN where it was not reported."""
+    """One row for each ad, keyword and period. `first_day` is YYYYMMDD; `cost` is NaN if not reported."""
 
     ad: Integers
     keyword: Integers
@@ -126,7 +130,7 @@ def unpair(paired: Integers) -> KeywordsOf:
 
 def last_match(keys: Integers, wanted: Integers) -> Integers:
     """For each wanted key, its last position in `keys`, or -1."""
-    if not len(keys):
+    if not len(keys) or not len(wanted):
         return np.full(len(wanted), -1)
     order = np.argsort(keys, kind="stable")
     found = order[np.searchsorted(keys[order], wanted, side="right") - 1]

@@ -2,11 +2,11 @@
 
 from typing import Literal, NamedTuple
 
-Unit = Literal["count", "number", "share", "rate"]
+Unit = Literal["count", "median", "number", "share", "rate"]
 
 
 class Measure(NamedTuple):
-    """The sum of one column over the sum of another; with no denominator, a plain count or a median."""
+    """The sum of one column over the sum of another; with no denominator, one column's total or median."""
 
     key: str
     label: str
@@ -15,21 +15,17 @@ class Measure(NamedTuple):
     numerator: str
     denominator: str | None = None
 
-    @property
-    def is_median(self) -> bool:
-        return self.denominator is None and self.unit != "count"
-
 
 ADS = Measure("ads", "Ads", "", "count", "ad")
 KEYWORDS = [
     Measure("keywords_mean", "Keywords, mean", "", "number", "keywords", "ad"),
-    Measure("keywords_median", "Keywords, median", "", "number", "keywords"),
+    Measure("keywords_median", "Keywords, median", "", "median", "keywords"),
 ]
 TABLE_1 = [
     ADS,
     *KEYWORDS,
     Measure("suggested_mean", "Suggested, mean", "", "number", "suggested", "ad"),
-    Measure("suggested_median", "Suggested, median", "", "number", "suggested"),
+    Measure("suggested_median", "Suggested, median", "", "median", "suggested"),
 ]
 TABLE_2 = [
     Measure("suggestion_ratio", "Suggestion ratio", "Sr", "share", "suggestion_ratio", "ad"),
@@ -41,18 +37,19 @@ TABLE_2 = [
     Measure("iteration_requested", "Iteration, requested", "", "number", "iteration_requested", "ad"),
 ]
 TABLE_3 = [
-    Measure("keyword_prints", "Prints a keyword", "Pk", "number", "prints", "suggested_with_data"),
-    Measure("keyword_clicks", "Clicks a keyword", "Ck", "number", "clicks", "suggested_with_data"),
+    Measure("keyword_prints", "Prints per keyword", "Pk", "number", "prints", "suggested_with_data"),
+    Measure("keyword_clicks", "Clicks per keyword", "Ck", "number", "clicks", "suggested_with_data"),
     Measure("print_efficiency", "Keywords with a print", "εP", "share", "printed", "suggested_with_data"),
     Measure("click_efficiency", "Keywords with a click", "εC", "share", "clicked", "suggested_with_data"),
 ]
-AD_PRINTS = Measure("ad_prints", "Prints an ad", "Pa", "number", "prints", "has_data")
-AD_CLICKS = Measure("ad_clicks", "Clicks an ad", "Ca", "number", "clicks", "has_data")
+AD_PRINTS = Measure("ad_prints", "Prints per ad", "Pa", "number", "prints", "has_data")
+AD_CLICKS = Measure("ad_clicks", "Clicks per ad", "Ca", "number", "clicks", "has_data")
 CTR = Measure("ctr", "Click-through rate", "CTR", "rate", "clicks", "prints")
 TABLE_4 = [Measure("ads_with_data", "Ads with keyword data", "", "count", "has_data"), AD_PRINTS, AD_CLICKS, CTR]
+WINSORISED_CLICKS = Measure("ad_clicks_winsorised", "Clicks per ad", "", "number", "capped_clicks", "has_data")
 WINSORISED = [
-    Measure("ad_prints_winsorised", "Prints an ad", "", "number", "capped_prints", "has_data"),
-    Measure("ad_clicks_winsorised", "Clicks an ad", "", "number", "capped_clicks", "has_data"),
+    Measure("ad_prints_winsorised", "Prints per ad", "", "number", "capped_prints", "has_data"),
+    WINSORISED_CLICKS,
     Measure("ctr_winsorised", "Click-through rate", "", "rate", "capped_clicks", "capped_prints"),
 ]
 WHOLE_AD = [
@@ -76,5 +73,5 @@ STAGE_COUNTS = [
     Measure("opened", "Opened", "", "count", "opened"),
     *(Measure(stage.numerator, stage.label, "", "count", stage.numerator) for stage in STAGES),
 ]
-KEPT_KEYWORDS = Measure("kept_keywords", "Suggestions published a session", "", "number", "kept_keywords", "opened")
+KEPT_KEYWORDS = Measure("kept_keywords", "Suggestions published per session", "", "number", "kept_keywords", "opened")
 FUNNEL = [*STAGE_COUNTS, *STAGES, KEPT_KEYWORDS]

@@ -12,8 +12,8 @@ from keykin.experiment.comparison import compare
 from keykin.experiment.funnel import acceptance_by_rank, commonest_unanswered, history, tabulate_sessions
 from keykin.experiment.log import KeywordsOf, Log, Performance, Source
 from keykin.experiment.measures import FUNNEL
-from keykin.experiment.results import SCENARIOS, About, Counts, Report
-from keykin.experiment.rewrites import measure_rewrites
+from keykin.experiment.results import SCENARIOS, About, Counts, Report, Rewrites
+from keykin.experiment.rewrites import panel_rewrites
 from keykin.experiment.scenarios import ctr_by_keyword_limit, scenario
 from keykin.experiment.statistics import Clusters
 from keykin.experiment.verdict import judge, sample_ratio
@@ -26,6 +26,7 @@ def analyse(
     log: Log,
     performance: Performance,
     catalogued: KeywordsOf,
+    exported_rewrites: Rewrites,
     grades: Mapping[str, int],
     *,
     by_ad: bool = False,
@@ -36,10 +37,10 @@ def analyse(
     by_ad = (by_ad or advertisers == 1) and not by_advertiser
     session_clusters, ad_clusters = _clusters(log, advertisers, by_ad)
 
-    added, standing = attribute(log)
+    standing, kept = attribute(log)
     ads = tabulate_ads(log, standing, performance, catalogued, ad_clusters)
     scenarios = {name: scenario(ads.rows, log.methods, limit) for name, limit in SCENARIOS.items()}
-    sessions = tabulate_sessions(log, added, session_clusters)
+    sessions = tabulate_sessions(log, kept, session_clusters)
     funnel = compare(sessions.by_method(log.methods), FUNNEL)
     split = sample_ratio(experiment, log.sessions) if experiment and len(experiment.weights) > 1 else None
     counts = Counts(
@@ -71,7 +72,9 @@ def analyse(
         ctr_by_keyword_limit=ctr_by_keyword_limit(ads.rows, log.methods),
         acceptance_by_rank=acceptance_by_rank(log),
         no_suggestions=commonest_unanswered(log),
-        rewrites=measure_rewrites(log, standing, performance, grades, session_clusters, ad_clusters),
+        rewrites=panel_rewrites(log, standing, performance, session_clusters, ad_clusters),
+        exported_rewrites=exported_rewrites,
+        grades=dict(grades),
         counts=counts,
         clustered_by="ad" if by_ad else "advertiser",
         notes=[*_clustering_notes(advertisers, by_ad, by_advertiser), *_data_notes(counts)],

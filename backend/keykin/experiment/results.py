@@ -88,8 +88,8 @@ class Look(Struct):
 class Rewrites(Struct):
     offered: int
     accepted: int
-    published: int
     acceptance: Estimate
+    in_ads: int
     # Ads that hold a rewrite and have keyword-level data, and those among them first shown through it.
     ads_with_data: int
     first_impression_ads: int | None
@@ -97,7 +97,6 @@ class Rewrites(Struct):
     rpm: Estimate
     other_rpm: Estimate
     rpm_difference: Estimate
-    grades: dict[str, int]
 
 
 class SampleRatio(Struct):
@@ -157,6 +156,9 @@ class Report(Struct):
     acceptance_by_rank: dict[str, list[RankAcceptance]]
     no_suggestions: list[Unanswered]
     rewrites: Rewrites
+    # These two belong to no experiment, and cover all time.
+    exported_rewrites: Rewrites
+    grades: dict[str, int]
     counts: Counts
     clustered_by: Literal["advertiser", "ad"]
     notes: list[str]

@@ -1,34 +1,55 @@
-"""What became of the rewrites that the panel offered."""
-
-from collections.abc import Mapping
+"""What became of the rewrites that were offered in the panel, or exported to an ad platform."""
 
 import numpy as np
 
 from keykin.experiment.attribution import Origins
-from keykin.experiment.log import Flags, Integers, Log, Performance, Source, last_match, pairs, totals, unpair
+from keykin.experiment.log import (
+    Flags,
+    Integers,
+    KeywordsOf,
+    Log,
+    Performance,
+    Source,
+    last_match,
+    pairs,
+    totals,
+    unpair,
+)
 from keykin.experiment.results import Rewrites
 from keykin.experiment.statistics import Clusters, Ratio, difference, estimate, ratio
 
 _NEVER = np.iinfo(np.int64).max
 
 
-def measure_rewrites(
-    log: Log,
-    standing: Origins,
-    performance: Performance,
-    grades: Mapping[str, int],
-    session_clusters: Clusters,
-    ad_clusters: Clusters,
+def panel_rewrites(
+    log: Log, standing: Origins, performance: Performance, session_clusters: Clusters, ad_clusters: Clusters
 ) -> Rewrites:
-    additions, size = log.additions, len(log.ads)
-    accepted = np.unique(pairs(additions.session, additions.keyword)[additions.source == Source.REWRITE])
+    additions = log.additions
+    accepted = pairs(additions.session, additions.keyword)[additions.source == Source.REWRITE]
     # An accept proves an offer, even if the offer's own event was lost.
     offered = np.union1d(log.offered_rewrites.pairs(), accepted)
-    offer_clusters = Clusters(session_clusters.of[unpair(offered).owner], session_clusters.size)
-    acceptance = ratio(offer_clusters, np.isin(offered, accepted) * 1.0, np.ones(len(offered)), share=True)
+    offers = Clusters(session_clusters.of[unpair(offered).owner], session_clusters.size)
+    published = standing.only(Source.REWRITE)
+    in_ads = KeywordsOf(published.ad, published.keyword)
+    return _measure(offers, np.isin(offered, accepted), in_ads, performance, ad_clusters)
 
-    published = standing.where(standing.source == Source.REWRITE)
-    is_rewrite = last_match(pairs(published.ad, published.keyword), pairs(performance.ad, performance.keyword)) >= 0
+
+def exported_rewrites(
+    exported: KeywordsOf, catalogued: KeywordsOf, performance: Performance, advertisers: Integers, by_ad: bool
+) -> Rewrites:
+    """All by ad. A rewrite counts as accepted once an import shows it in its ad, as a keyword or with figures."""
+    clusters = np.arange(len(advertisers)) if by_ad or not advertisers.any() else advertisers
+    accepted = np.isin(exported.pairs(), np.append(catalogued.pairs(), pairs(performance.ad, performance.keyword)))
+    offers, ad_clusters = Clusters(clusters[exported.owner], len(clusters)), Clusters(clusters, len(clusters))
+    in_ads = KeywordsOf(exported.owner[accepted], exported.keyword[accepted])
+    return _measure(offers, accepted, in_ads, performance, ad_clusters)
+
+
+def _measure(
+    offers: Clusters, accepted: Flags, in_ads: KeywordsOf, performance: Performance, ad_clusters: Clusters
+) -> Rewrites:
+    size = len(ad_clusters.of)
+    is_rewrite = last_match(in_ads.pairs(), pairs(performance.ad, performance.keyword)) >= 0
     is_other = ~is_rewrite & ~performance.whole_ad
 
     def first_shown(rows: Flags) -> Integers:
@@ -45,17 +66,16 @@ def measure_rewrites(
     through_rewrite = first_shown(is_rewrite)
     # A figure for the whole ad in the same period includes the rewrite's own impressions.
     came_first = (through_rewrite < first_shown(is_other)) & (through_rewrite <= first_shown(performance.whole_ad))
-    with_data = len(np.intersect1d(published.ad, totals(performance.ad, size, ~performance.whole_ad).nonzero()[0]))
+    with_data = int(np.count_nonzero(totals(performance.ad, size, ~performance.whole_ad)[np.unique(in_ads.owner)]))
     rpm, other_rpm = revenue_per_thousand(is_rewrite), revenue_per_thousand(is_other)
     return Rewrites(
-        offered=len(offered),
-        accepted=len(accepted),
-        published=len(published.ad),
-        acceptance=estimate(acceptance, lowest=0, highest=1),
+        offered=len(accepted),
+        accepted=int(accepted.sum()),
+        acceptance=estimate(ratio(offers, accepted, np.ones(len(accepted)), share=True), lowest=0, highest=1),
+        in_ads=len(in_ads.owner),
         ads_with_data=with_data,
         first_impression_ads=int(came_first.sum()) if with_data else None,
         rpm=estimate(rpm, lowest=0),
         other_rpm=estimate(other_rpm, lowest=0),
         rpm_difference=estimate(difference(rpm, other_rpm)),
-        grades=dict(grades),
     )

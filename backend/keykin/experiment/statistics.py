@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import bdtr, stdtrit
 
-from keykin.experiment.log import Floats, Integers, totals
+from keykin.experiment.log import Flags, Floats, Integers, totals
 from keykin.experiment.results import Estimate
 
 ALPHA = 0.05
@@ -35,8 +35,12 @@ class Ratio(NamedTuple):
     clusters: int
     observations: int
 
+    @property
+    def error(self) -> float:
+        return math.sqrt(float(np.square(self.swings).sum()) + self.unseen_variance)
+
     def margins(self, critical: float) -> tuple[float, float] | None:
-        error = math.sqrt(float(np.square(self.swings).sum()) + self.unseen_variance)
+        error = self.error
         return (critical * error, critical * error) if error > 1e-12 * abs(self.value) else None
 
 
@@ -52,7 +56,7 @@ class Median(NamedTuple):
 Statistic = Ratio | Median
 
 
-def ratio(clusters: Clusters, numerators: Floats, denominators: Floats, *, share: bool = False) -> Ratio | None:
+def ratio(clusters: Clusters, numerators: Floats | Flags, denominators: Floats, *, share: bool = False) -> Ratio | None:
     """With a cluster jackknife, which stays cautious when a few clusters hold most of the data."""
     above, below = totals(clusters.of, clusters.size, numerators), totals(clusters.of, clusters.size, denominators)
     if not (total := below.sum()):
@@ -71,10 +75,8 @@ def median(clusters: Clusters, values: Floats) -> Median | None:
     ordered = np.sort(values)
     middle = float(np.median(ordered))
     # Values that tie with the median could fall on either side, so take the less certain of the two shares.
-    sides = [
-        ratio(clusters, side * 1.0, np.ones(len(values)), share=True) for side in (values < middle, values > middle)
-    ]
-    error = max(margins[0] for side in sides if side and (margins := side.margins(1)))
+    sides = [ratio(clusters, side, np.ones(len(values)), share=True) for side in (values < middle, values > middle)]
+    error = max(side.error for side in sides if side)
 
     def margins(critical: float) -> tuple[float, float] | None:
         low, high = (

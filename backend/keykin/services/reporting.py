@@ -1,11 +1,17 @@
 """Read an experiment's log and performance data, and work out its report."""
 
+import numpy as np
+
 from keykin.errors import KeykinError, NotFoundError
 from keykin.experiment.assignment import Experiment
+from keykin.experiment.log import Numbering
 from keykin.experiment.report import analyse
-from keykin.experiment.results import Report
-from keykin.store.database import Store
+from keykin.experiment.results import Report, Rewrites
+from keykin.experiment.rewrites import exported_rewrites
+from keykin.store.columns import keywords_of
+from keykin.store.database import Store, packed
 from keykin.store.experiments import read_experiments
+from keykin.store.exported_rewrites import read_exported
 from keykin.store.report_catalogue import read_catalogued, read_performance
 from keykin.store.report_log import read_log
 from keykin.store.rewrites import count_grades
@@ -21,8 +27,24 @@ def make_report(store: Store, name: str | None = None, *, outside: bool = False,
         raise KeykinError(f"{experiment.name!r} was split by advertiser, so its intervals must be clustered that way.")
     log = read_log(store, experiment and experiment.name, list(experiment.weights) if experiment else [])
     log = log._replace(methods=log.methods or [DEFAULT_METHOD])
-    performance, catalogued = read_performance(store, log), read_catalogued(store, log)
-    return analyse(experiment, log, performance, catalogued, count_grades(store), by_ad=by_ad)
+    performance = read_performance(store, {name: number for number, name in enumerate(log.ads)}, log.keywords)
+    # The log cannot tell how many keywords an ad has if it only ever saw additions to it.
+    added_to = {log.ads[number]: number for number in log.only_added_to().tolist()}
+    catalogued = read_catalogued(store, added_to, log.keywords)
+    return analyse(experiment, log, performance, catalogued, _follow_up(store, by_ad), count_grades(store), by_ad=by_ad)
+
+
+def _follow_up(store: Store, by_ad: bool) -> Rewrites:
+    """Of the rewrites that were exported to an ad platform."""
+    exported, keywords = read_exported(store), Numbering()
+    numbers = {name: number for number, name in enumerate(exported)}
+    return exported_rewrites(
+        keywords_of(np.arange(len(numbers)), list(map(packed, exported.values())), keywords),
+        read_catalogued(store, numbers, keywords),
+        read_performance(store, numbers, keywords),
+        Numbering().of([advertiser for advertiser, _ in exported]),
+        by_ad,
+    )
 
 
 def _find(store: Store, name: str | None) -> Experiment | None:

@@ -24,13 +24,13 @@ SESSIONS_AN_ADVERTISER = 8
 GRADE_WEIGHTS = (0, 2, 8, 3, 1)
 
 
-def simulate(backend: Backend, sessions: int = 2400, seed: int = 0) -> None:
+def simulate(backend: Backend, sessions: int = 2000, seed: int = 0) -> None:
     """Its advertisers are its own, and its ads never enter mining."""
     store, end = backend.store, time.time() - 600
     start = end - DAYS * 86_400
     weights = dict.fromkeys(HABITS, 1.0)
     add_experiment(store, Experiment(NAME, secrets.token_hex(16), weights, False, start, end, simulated=True))
-    period = date.fromtimestamp(start), date.fromtimestamp(end)
+    first_day, last_day = date.fromtimestamp(start), date.fromtimestamp(end)
     for visits in batches(sample_traffic(sessions, 1 + sessions // SESSIONS_AN_ADVERTISER, start, end, seed=seed)):
         made_up = [
             WholeSession(
@@ -40,9 +40,9 @@ def simulate(backend: Backend, sessions: int = 2400, seed: int = 0) -> None:
         ]
         add_sessions(store, NAME, made_up)
         figures = (
-            Figures(visit.advertiser, visit.id, figure.keyword, *period, *figure[1:])
+            Figures(visit.advertiser, visit.id, keyword, first_day, last_day, impressions, clicks, cost)
             for visit in visits
-            for figure in visit.figures
+            for keyword, impressions, clicks, cost in visit.figures
         )
         with changing(store) as connection:
             save_performance(connection, figures)

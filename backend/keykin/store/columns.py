@@ -1,7 +1,6 @@
 """Read many rows as arrays.
 
-The database joins each column into one text, which NumPy parses. A Python object for every value would cost
-several times as much.
+The database joins each column into one text, which NumPy parses. Fetching the rows one by one is slower.
 """
 
 from collections.abc import Sequence

@@ -26,7 +26,7 @@ _RUNNING = experiments.c.stopped.is_(None)
 def running_experiment(store: Store) -> Experiment | None:
     with store.traffic.read() as connection:
         row = connection.execute(experiments.select().where(_RUNNING)).first()
-    return row and Experiment(*row)
+    return Experiment(*row) if row else None
 
 
 def read_experiments(store: Store) -> list[Experiment]:

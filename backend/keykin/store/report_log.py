@@ -27,7 +27,8 @@ from keykin.store.sessions import sessions
 # Beside the sources, the one other kind of event that a report reads.
 _OFFERED = -1
 # Events are read a slice at a time, which bounds the memory that their texts take.
-_EVENTS_A_SLICE = 250_000
+_EVENTS_A_SLICE = 50_000
+_ROWS_AT_ONCE = 200
 
 
 def read_log(store: Store, experiment: str | None, methods: Sequence[str]) -> Log:
@@ -45,8 +46,9 @@ class _Reader:
         self.chosen = (sessions.c.experiment == experiment) & ~sessions.c.test
         query = sa.select(*sessions.c["key", "advertiser", "method", "opened", "initial_keywords"])
         keys, *self.about_sessions = self._columns(query.where(self.chosen).order_by(sessions.c.key))
-        self.first, self.last = (keys[0], keys[-1]) if keys else (0, 0)
-        self.positions = np.full(self.last - self.first + 1, -1)
+        self.first: int = keys[0] if keys else 0
+        self.last: int = keys[-1] if keys else 0
+        self.positions: Integers = np.full(self.last - self.first + 1, -1)
         self.positions[np.array(keys, np.int64) - self.first] = np.arange(len(keys))
 
     def read(self, methods: Sequence[str]) -> Log:
@@ -70,9 +72,9 @@ class _Reader:
         )
 
     def _publications(self, advertisers: Sequence[str]) -> tuple[list[tuple[str, str]], Publications, KeywordsOf]:
-        query = sa.select(*publications.c["session", "ad", "keywords", "partial", "confirmed", "time"])
+        query = sa.select(*publications.c["session", "ad", "keywords", "partial", "confirmed"])
         query = query.join(sessions, sessions.c.key == publications.c.session).where(self.chosen)
-        keys, ids, keywords, partial, confirmed, _ = self._columns(query.order_by(*publications.c["time", "session"]))
+        keys, ids, keywords, partial, confirmed = self._columns(query.order_by(*publications.c["time", "session"]))
         session = self._position(np.array(keys, np.int64))
         ads: dict[tuple[str, str], int] = {}
         ad = [
@@ -128,5 +130,10 @@ class _Reader:
         """-1 for a session that is not part of the report."""
         return self.positions[session_keys - self.first]
 
-    def _columns(self, query: sa.Select[*tuple[Any, ...]]) -> list[Sequence[Any]]:
-        return list(zip(*self.connection.execute(query).all(), strict=True)) or [()] * len(query.selected_columns)
+    def _columns(self, query: sa.Select[*tuple[Any, ...]]) -> list[list[Any]]:
+        """Rows are let go a few at a time: holding them all keeps the garbage collector busy."""
+        columns: list[list[Any]] = [[] for _ in query.selected_columns]
+        for rows in self.connection.execute(query).partitions(_ROWS_AT_ONCE):
+            for column, values in zip(columns, zip(*rows, strict=True), strict=True):
+                column.extend(values)
+        return columns

@@ -10,9 +10,9 @@ from markupsafe import Markup
 from keykin.suggest.names import METHODS
 
 WIDTH = 500
-LINE_CHART_HEIGHT = 250
+LINE_CHART_HEIGHT = 270
 BAR_HEIGHT, BAR_GAP, GROUP_GAP = 16, 4, 12
-LETTER_WIDTH = 7
+LETTER_WIDTH = 6.2
 
 Show = Callable[[float], str]
 
@@ -34,7 +34,7 @@ class Point(NamedTuple):
 
 def interval_bars(bars: Sequence[Bar], title: str, show: Show) -> Markup:
     """Horizontal bars from zero, each with its interval as a whisker."""
-    left = min(14 + LETTER_WIDTH * max((len(bar.label) for bar in bars), default=0), WIDTH * 2 // 5)
+    left = min(14 + LETTER_WIDTH * max((len(bar.label) for bar in bars), default=0), WIDTH * 0.4)
     top = max((max(bar.value, bar.high or 0) for bar in bars), default=0) or 1
     scale = (WIDTH - left - 60) / top
     parts, y = [], 0.0

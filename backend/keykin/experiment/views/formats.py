@@ -17,7 +17,8 @@ def figure(value: float | None, unit: Unit, *, signed: bool = False) -> str:
 
 
 def span(interval: Interval | None, unit: Unit, *, signed: bool = False) -> str:
-    return " to ".join(_digits(end, unit, signed) for end in interval) if interval else ""
+    """Without the unit, which stands beside the figure above it."""
+    return " to ".join(_brief(end, unit, signed) for end in interval) if interval else ""
 
 
 def day(time: datetime) -> str:
@@ -45,14 +46,22 @@ def facts(report: Report) -> list[str]:
     return found
 
 
+def _brief(value: float, unit: Unit, signed: bool) -> str:
+    for size, letter in (1e9, "B"), (1e6, "M"), (1e3, "k"):
+        if abs(value) >= max(size, 10_000):
+            return _digits(value / size, unit, signed) + letter
+    return _digits(value, unit, signed)
+
+
 def _digits(value: float, unit: Unit, signed: bool) -> str:
-    if unit in ("share", "rate"):
-        value *= 100
+    value *= 100 if unit in ("share", "rate") else 1
     size = abs(value)
-    if unit in ("count", "share"):
-        decimals = int(unit == "share")
+    if unit == "count" or (unit == "median" and value == round(value)):
+        decimals = 0
+    elif unit in ("share", "median"):
+        decimals = 1
     else:
-        decimals = 0 if size >= 1000 else 1 if size >= 10 else 2 if size >= 0.1 or not size else 3
+        decimals = 0 if size >= 100 else 1 if size >= 10 else 2 if size >= 0.1 or not size else 3
     return f"{value:{'+' * (signed and value != 0)},.{decimals}f}".replace("-", "−")
 
 

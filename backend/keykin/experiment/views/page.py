@@ -1,17 +1,20 @@
 """A report as HTML: its body and stylesheet apart for the console, or together as one file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from keykin.experiment.measures import STAGES
-from keykin.experiment.results import Report
+from keykin.experiment.funnel import SINGLE_RANKS
+from keykin.experiment.measures import AD_CLICKS, STAGES, WINSORISED_CLICKS, Measure
+from keykin.experiment.results import Comparison, Report
 from keykin.experiment.views import formats
 from keykin.experiment.views.charts import Bar, Point, interval_bars, lines
+from keykin.experiment.views.table import SCENARIO_HEADINGS
 from keykin.experiment.views.tables import report_tables
+from keykin.suggest.names import METHODS
 
 _TEMPLATES = Environment(
     loader=PackageLoader("keykin.experiment.views"),
@@ -20,6 +23,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.globals["methods"] = METHODS
 _HOURS_ONLY = 3 * 86_400
 
 
@@ -45,49 +49,50 @@ def standalone_page(title: str, body: Markup) -> str:
 
 
 def _charts(report: Report) -> dict[str, Markup]:
-    methods, limits, grades = list(report.methods), report.ctr_by_keyword_limit, report.rewrites.grades
-    ranks = {method: [rank for rank in found if rank.last_rank] for method, found in report.acceptance_by_rank.items()}
+    funnel = _bars((stage.label, report.funnel, stage) for stage in STAGES)
+    clicks = _bars(
+        (SCENARIO_HEADINGS[name] + variant, scenario.comparison, measure)
+        for name, scenario in report.scenarios.items()
+        for variant, measure in (("", AD_CLICKS), (", winsorised", WINSORISED_CLICKS))
+    )
+    grades = [Bar(grade.replace("_", " ").capitalize(), count) for grade, count in report.grades.items()]
     return {
-        "funnel": interval_bars(
-            list(_funnel_bars(report)), "Share of publishing sessions at each stage", "{:.1%}".format
-        ),
-        "history": lines(
-            {
-                name: [Point(look.methods[name].value, look.methods[name].anytime) for look in report.history]
-                for name in methods
-            },
-            _dates(report),
-            "Sessions opened up to (UTC)",
-            "Share of publishing sessions published with a suggestion, over time",
-            _percent,
-        ),
-        "figure3": lines(
-            {name: [Point(at.ctr[name].value, at.ctr[name].interval) for at in limits] for name in methods},
-            [str(at.limit or "all") for at in limits],
-            "Most keywords an ad",
-            "Click-through rate against the keyword limit",
-            _percent,
-        ),
-        "acceptance_by_rank": lines(
-            {name: [Point(rank.share) for rank in found] for name, found in ranks.items()},
-            [str(rank.rank) if rank.rank == 1 or rank.rank % 5 == 0 else "" for rank in ranks[methods[0]]],
-            "Rank",
-            "Share of suggestions accepted at each rank",
-            _percent,
-        ),
-        "grades": interval_bars(
-            [Bar(grade.replace("_", " ").capitalize(), count) for grade, count in grades.items()],
-            "Rewrites with each grade",
-            "{:,.0f}".format,
-        ),
+        "funnel": interval_bars(funnel, "Share of publishing sessions at each stage", "{:.1%}".format),
+        "history": _history(report),
+        "acceptance_by_rank": _acceptance(report),
+        "clicks": interval_bars(clicks, "Clicks per ad", lambda value: formats.figure(value, "number")),
+        "figure3": _ctr_by_limit(report),
+        "grades": interval_bars(grades, "Rewrites with each grade", "{:,.0f}".format),
     }
 
 
-def _funnel_bars(report: Report) -> Iterator[Bar]:
-    for stage in STAGES:
-        for method, estimates in report.funnel.methods.items():
-            if (found := estimates[stage.key]).value is not None:
-                yield Bar(stage.label, found.value, *(found.interval or (None, None)), series=method)
+def _bars(groups: Iterable[tuple[str, Comparison, Measure]]) -> list[Bar]:
+    return [
+        Bar(label, found.value, *(found.interval or (None, None)), method)
+        for label, comparison, measure in groups
+        for method, estimates in comparison.methods.items()
+        if (found := estimates[measure.key]).value is not None
+    ]
+
+
+def _history(report: Report) -> Markup:
+    looks = [look.methods for look in report.history]
+    series = {name: [Point(look[name].value, look[name].anytime) for look in looks] for name in report.methods}
+    title = "Share of publishing sessions published with a suggestion, over time"
+    return lines(series, _dates(report), "Sessions opened up to (UTC)", title, _percent)
+
+
+def _acceptance(report: Report) -> Markup:
+    series = {name: [Point(rank.share) for rank in ranks[:-1]] for name, ranks in report.acceptance_by_rank.items()}
+    labels = [str(rank) if rank == 1 or rank % 5 == 0 else "" for rank in range(1, SINGLE_RANKS + 1)]
+    return lines(series, labels, "Rank", "Share of suggestions accepted at each rank", _percent)
+
+
+def _ctr_by_limit(report: Report) -> Markup:
+    limits = report.ctr_by_keyword_limit
+    series = {name: [Point(at.ctr[name].value, at.ctr[name].interval) for at in limits] for name in report.methods}
+    labels = [str(at.limit or "all") for at in limits]
+    return lines(series, labels, "Most keywords in an ad", "Click-through rate against the keyword limit", _percent)
 
 
 def _dates(report: Report) -> list[str]:

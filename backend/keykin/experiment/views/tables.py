@@ -12,21 +12,23 @@ from keykin.experiment.views.table import Column, Row, Table
 def report_tables(report: Report) -> dict[str, Table]:
     """By name, in reading order."""
     ads = {name: scenario.comparison for name, scenario in report.scenarios.items()}
+    sessions = {"": report.funnel}
     return {
-        "funnel": _compared(
-            "Funnel",
+        "funnel": _compared("Funnel", "Publishing sessions that reached each stage.", sessions, measures.STAGE_COUNTS),
+        "funnel_shares": _compared(
+            "Funnel, as shares",
             "Over every assigned publishing session, so a method that often says nothing cannot hide.",
-            {"": report.funnel},
-            [measures.STAGE_COUNTS[0], *measures.STAGES, measures.KEPT_KEYWORDS],
+            sessions,
+            [*measures.STAGES, measures.KEPT_KEYWORDS],
         ),
         "sample_ratio": _sample_ratio(report),
         "table1": _compared("Table 1. Ads", "Published ads that keep a suggested keyword.", ads, measures.TABLE_1),
         "table2": _compared("Table 2. Use of suggestions", "Means over those ads.", ads, measures.TABLE_2),
         "table3": _compared(
-            "Table 3. Prints and clicks a suggested keyword", "A print is an impression.", ads, measures.TABLE_3
+            "Table 3. Prints and clicks per suggested keyword", "A print is an impression.", ads, measures.TABLE_3
         ),
         "table4": _compared(
-            "Table 4. Prints and clicks an ad", "Through its suggested keywords alone.", ads, measures.TABLE_4
+            "Table 4. Prints and clicks per ad", "Through its suggested keywords alone.", ads, measures.TABLE_4
         ),
         "winsorised": _compared("Table 4, winsorised", _caps(report), ads, measures.WINSORISED),
         "figure3": _ctr_by_limit(report),
@@ -51,7 +53,7 @@ def _compared(title: str, note: str, comparisons: Mapping[str, Comparison], show
         for pair in comparison.differences
     }
     gaps = [row._replace(signed=True) for row in _rows([each for each in shown if each.unit != "count"], pairs)]
-    differences = Table(f"{title}: differences", "", list(pairs), gaps) if pairs else None
+    differences = Table(f"{title}: differences", "", list(pairs), gaps) if pairs and gaps else None
     return Table(title, note, list(methods), _rows(shown, methods), differences)
 
 
@@ -81,7 +83,12 @@ def _sample_ratio(report: Report) -> Table:
         Row("observed", f"{split.unit.title()} assigned", "count", list(map(Estimate, split.observed.values()))),
         Row("expected", "Expected", "count", list(map(Estimate, split.expected.values()))),
     ]
-    return Table("Sample ratio", f"{finding} (p = {split.p_value:.2g}).", list(map(Column, split.observed)), rows)
+    return Table(
+        "Sample ratio",
+        f"{finding} (p = {split.p_value:.2g}; the alarm is at 0.001).",
+        list(map(Column, split.observed)),
+        rows,
+    )
 
 
 def _whole_ads(report: Report, ads: Mapping[str, Comparison]) -> Table:
@@ -105,8 +112,8 @@ def _projection(report: Report) -> Table:
     }
     found = columns.values()
     rows = [
-        Row("extra_prints", "Extra prints", "count", [each.prints for each in found], signed=True),
-        Row("extra_clicks", "Extra clicks", "count", [each.clicks for each in found], signed=True),
+        Row("extra_prints", "Extra prints", "number", [each.prints for each in found], signed=True),
+        Row("extra_clicks", "Extra clicks", "number", [each.clicks for each in found], signed=True),
         Row("prints_share", "Prints, relative", "rate", [Estimate(each.prints_share) for each in found]),
         Row("clicks_share", "Clicks, relative", "rate", [Estimate(each.clicks_share) for each in found]),
     ]
@@ -127,7 +134,7 @@ def _ctr_by_limit(report: Report) -> Table:
         )
         for at in report.ctr_by_keyword_limit
     ]
-    note = "The click-through rate of suggested keywords, over the ads with at most so many keywords."
+    note = "Of suggested keywords, over the ads with at most so many keywords."
     return Table("Figure 3. CTR against the keyword limit", note, list(map(Column, report.methods)), rows)
 
 
@@ -156,31 +163,37 @@ def _unanswered(report: Report) -> Table:
         )
         for row in report.no_suggestions
     ]
-    note = "The commonest keywords in rounds that came back empty, counted once a publishing session."
+    note = "The commonest in empty rounds, counted once a publishing session."
     return Table(
         "Keywords that got no suggestions", note, [*map(Column, ("Sessions", "Advertisers", *report.methods))], rows
     )
 
 
 def _rewrites(report: Report) -> Table:
-    found = report.rewrites
-    figures: list[tuple[str, str, Unit, Estimate]] = [
-        ("offered", "Offered", "count", Estimate(found.offered)),
-        ("accepted", "Accepted", "count", Estimate(found.accepted)),
-        ("acceptance", "Acceptance", "share", found.acceptance),
-        ("published", "In published ads", "count", Estimate(found.published)),
-        ("ads_with_data", "Their ads with keyword data", "count", Estimate(found.ads_with_data)),
-        ("first_impression_ads", "Ads first shown through one", "count", Estimate(found.first_impression_ads)),
-        ("rpm", "RPM of rewrites", "number", found.rpm),
-        ("other_rpm", "RPM of other keywords", "number", found.other_rpm),
-        ("rpm_difference", "Difference in RPM", "number", found.rpm_difference),
+    routes = {"In the panel": report.rewrites, "Exported": report.exported_rewrites}
+    used = {Column(label): found for label, found in routes.items() if found.offered}
+    figures: list[tuple[str, str, Unit]] = [
+        ("offered", "Offered", "count"),
+        ("accepted", "Accepted", "count"),
+        ("acceptance", "Acceptance", "share"),
+        ("in_ads", "Now in ads", "count"),
+        ("ads_with_data", "Those ads with keyword data", "count"),
+        ("first_impression_ads", "Ads first shown through one", "count"),
+        ("rpm", "RPM of rewrites", "number"),
+        ("other_rpm", "RPM of other keywords", "number"),
+        ("rpm_difference", "Difference in RPM", "number"),
     ]
-    rows = [Row(key, label, unit, [cell], signed=key == "rpm_difference") for key, label, unit, cell in figures]
-    note = "Rewrites of rare keywords, as offered in the panel. RPM is revenue per thousand impressions."
-    return Table("Rewrites", note, [Column("Figure")], rows if found.offered else [])
+    rows = []
+    for key, label, unit in figures:
+        cells = [Estimate(getattr(found, key)) if unit == "count" else getattr(found, key) for found in used.values()]
+        rows.append(Row(key, label, unit, cells, signed=key == "rpm_difference"))
+    note = "RPM is revenue per thousand impressions."
+    if report.exported_rewrites.offered:
+        note += " Exported rewrites cover all time, and count as accepted once an import shows them in their ad."
+    return Table("Rewrites", note, list(used), rows)
 
 
 def _grades(report: Report) -> Table:
-    grades = report.rewrites.grades
+    grades = report.grades
     rows = [Row(grade, grade.replace("_", " ").capitalize(), "count", [Estimate(grades[grade])]) for grade in grades]
     return Table("Grades of rewrites", "From the review queue, over all time.", [Column("Rewrites")], rows)
