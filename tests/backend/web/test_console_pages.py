@@ -1,6 +1,7 @@
 import itertools
 import json
 import re
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -16,23 +17,23 @@ from support.console import Console, alert
 from support.markets import COLOURS, FRUIT, SECRET, build_market
 from support.product import Session
 
-# Each form's path and method, and values that it accepts.
+# Each form's method and path, and values that it accepts.
 FORMS = [
-    ("get", "suggestions", dict(keywords="red", title="", description="", advertiser="", limit="5", language="en")),
-    ("post", "suggestions", dict(keywords="red")),
-    ("get", "graph", dict(keywords="red", advertiser="")),
-    ("get", "rewrite", dict(keyword="zq-100", advertiser="", method="paper")),
-    ("get", "sessions", dict(search="x", page="1")),
-    ("get", "review", dict(list="graded", page="1", graded="1")),
-    ("post", "review", dict(proposal="1", grade="good", list="graded", page="1")),
-    ("get", "report/download", dict(experiment="", format="csv")),
-    ("get", "tokens", dict(search="x", page="1")),
-    ("post", "tokens", dict(role="support", advertiser="a", days="1")),
-    ("post", "tokens/revoke", dict(number="2")),
-    ("post", "blocked", dict(phrases="casino")),
-    ("post", "blocked/remove", dict(phrase="casino")),
-    ("post", "experiments", dict(name="trial", legacy="1")),
-    ("post", "experiments/stop", dict(name="trial")),
+    ("get", "suggestions", "keywords=red&title=&description=&advertiser=&limit=5&language=en"),
+    ("post", "suggestions", "keywords=red"),
+    ("get", "graph", "keywords=red&advertiser="),
+    ("get", "rewrite", "keyword=zq-100&advertiser=&method=paper"),
+    ("get", "sessions", "search=x&page=1"),
+    ("get", "review", "list=graded&page=1&graded=1"),
+    ("post", "review", "proposal=1&grade=good&list=graded&page=1"),
+    ("get", "report/download", "experiment=&format=csv"),
+    ("get", "tokens", "search=x&page=1"),
+    ("post", "tokens", "role=support&advertiser=a&days=1"),
+    ("post", "tokens/revoke", "number=2"),
+    ("post", "blocked", "phrases=casino"),
+    ("post", "blocked/remove", "phrase=casino"),
+    ("post", "experiments", "name=trial&legacy=1"),
+    ("post", "experiments/stop", "name=trial"),
 ]
 
 
@@ -54,8 +55,8 @@ def test_bad_input_gets_a_message_and_never_a_server_error(any_backend):
     build_market(any_backend, methods=["synonyms"])
     add_proposal(any_backend.store, "a", "zq-100", Rewrite("kettle", 1), "bulk")
     admin = Console(any_backend, "admin")
-    for method, path, good in FORMS:
-        send = getattr(admin, method)
+    for method, path, fields in FORMS:
+        send, good = getattr(admin, method), dict(parse_qsl(fields, keep_blank_values=True))
         assert send(path, **good).status_code < 400, path
         for name, bad in itertools.product(good, ["a\x00b", "x" * 6000, "", "9" * 19, "-1", "²", "nan"]):
             response = send(path, **good | {name: bad})
@@ -74,6 +75,13 @@ def test_an_ad_group_of_the_largest_size_fits_a_form_and_more_is_refused(admin, 
 def test_before_a_build_the_pages_say_what_to_do(admin):
     assert "keykin build" in admin.read()
     assert "keykin build" in alert(admin.get("suggestions", keywords="red"))
+
+
+def test_a_broken_database_gets_a_page_that_keeps_the_cause_from_strangers(backend, admin):
+    backend.store.close()
+    backend.store.traffic.file.write_bytes(b"garbage" * 1000)
+    response = admin.get()
+    assert (response.status_code, alert(response)) == (503, "The database cannot be used. The server's log says why.")
 
 
 def test_the_overview_shows_the_model_database_and_cache(admin, built):

@@ -98,7 +98,8 @@ def _placed(distances: Matrix, weights: Matrix) -> Matrix:
 
 
 def _laplacian(weights: Matrix) -> Matrix:
-    return np.diag(weights.sum(axis=1)) - weights
+    degrees: Matrix = np.diag(weights.sum(axis=1))
+    return degrees - weights
 
 
 def _without_overlaps(places: Matrix, sizes: Matrix) -> Matrix:

@@ -7,7 +7,7 @@ import flask
 from keykin.errors import KeykinError
 from keykin.keywords import fault, parse
 from keykin.records import MAX_KEYWORDS
-from keykin.web.problems import MAX_BODY_BYTES
+from keykin.web.api import MAX_BODY_BYTES
 
 ROWS_A_PAGE = 50
 

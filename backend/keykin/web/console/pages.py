@@ -13,7 +13,7 @@ from keykin.errors import KeykinError, NotFoundError, UnavailableError
 from keykin.records import Role
 from keykin.services.logins import signed_in
 from keykin.web import problems
-from keykin.web.api import current_backend
+from keykin.web.api import MAX_BODY_BYTES, current_backend
 from keykin.web.console.security import browser_secret, check_form, csrf_token, secured
 
 PREFIX = "/console"
@@ -23,7 +23,7 @@ View = Callable[..., ResponseReturnValue]
 _HTTP_MESSAGES = {
     404: "There is no such page.",
     405: "This address is only for a form. Use its button instead.",
-    413: f"That is too much: a form may hold at most {problems.MAX_BODY_BYTES >> 20} MB.",
+    413: f"That is too much: a form may hold at most {MAX_BODY_BYTES >> 20} MB.",
     500: "Something went wrong. The server's log has the cause.",
 }
 
@@ -43,7 +43,7 @@ def page(roles: tuple[Role, ...]) -> Callable[[View], View]:
                 if token.role not in roles:
                     raise Forbidden(f"This page needs a token with the role {' or '.join(roles)}.")
             if request.method == "POST":
-                request.max_form_memory_size = problems.MAX_BODY_BYTES
+                request.max_form_memory_size = MAX_BODY_BYTES
                 check_form()
             return _finished(view(backend, **arguments))
 

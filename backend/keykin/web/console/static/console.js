@@ -29,8 +29,11 @@ const copy = document.querySelector("[data-copy]");
 if (copy instanceof HTMLElement && navigator.clipboard) {
   copy.hidden = false;
   copy.addEventListener("click", async () => {
-    await navigator.clipboard.writeText(document.getElementById(copy.dataset.copy ?? "")?.textContent ?? "");
-    copy.textContent = "Copied";
+    const text = document.getElementById(copy.dataset.copy ?? "")?.textContent ?? "";
+    copy.textContent = await navigator.clipboard.writeText(text).then(
+      () => "Copied",
+      () => "Select it and copy by hand",
+    );
   });
 }
 
