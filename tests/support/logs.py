@@ -1,0 +1,62 @@
+"""Publishing sessions whose lists a test chooses, and their performance data."""
+
+from datetime import date
+
+from keykin.services.access import create_token
+from keykin.store.ads import changing
+from keykin.store.events import find_session
+from keykin.store.performance import Figures, save_performance
+from keykin.store.rounds import add_round
+from keykin.store.sessions import sessions
+from keykin.web.app import create_app
+from support.product import Session
+
+
+class Editors:
+    def __init__(self, backend):
+        self.store, self._client = backend.store, create_app(backend).test_client()
+
+    def open(self, advertiser="ann", method=None, role="advertiser", initial=()):
+        """`method` overrules the draw."""
+        edit = Edit(self._client, create_token(self.store, role, advertiser), keywords=initial)
+        edit.store = self.store
+        if method:
+            with self.store.traffic.write() as connection:
+                connection.execute(sessions.update().filter_by(id=edit.id).values(method=method))
+        return edit
+
+    def figures(self, advertiser, ad, by_keyword, first_day=date.min, last_day=date.max):
+        """`by_keyword` holds impressions, clicks and perhaps cost."""
+        rows = [Figures(advertiser, ad, keyword, first_day, last_day, *row) for keyword, row in by_keyword.items()]
+        with changing(self.store) as connection:
+            save_performance(connection, rows)
+
+
+class Edit(Session):
+    """Everything but the lists goes through the API."""
+
+    iteration = 0
+
+    def show(self, *suggestions, trigger="requested", keywords=()):
+        self.shown = list(suggestions)
+        session = find_session(self.store, self.id)
+        self.iteration = add_round(self.store, session, None, trigger, list(keywords), self.shown, None)
+        return self
+
+    def accept(self, *keywords):
+        for keyword in keywords:
+            self.log("accepted", keyword, self.iteration, self.shown.index(keyword) + 1)
+        return self
+
+    def type(self, *keywords):
+        for keyword in keywords:
+            self.log("typed", keyword, self.iteration)
+        return self
+
+    def rewrite(self, kind, rare, keyword):
+        self.log(kind, keyword, self.iteration, 1, source="rewrite", original=rare)
+        return self
+
+
+def fillers(count):
+    return [f"filler {number}" for number in range(count)]
