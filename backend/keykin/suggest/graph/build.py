@@ -1,13 +1,24 @@
 """The synonymy graph: each keyword's nearest keywords by what they co-occur with."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from keykin.suggest.graph.options import NEAREST, GraphOptions
+from keykin.suggest.graph.compiled import entry
+from keykin.suggest.graph.groups import Groups, group_twins
+from keykin.suggest.graph.index import Index, make_index
+from keykin.suggest.graph.kernel import Rows, search_block
+from keykin.suggest.graph.options import GraphOptions
+from keykin.suggest.graph.vectors import weigh
+from keykin.suggest.graph.weights import weighting_for
+
+BLOCK = 1024  # groups in one task
 
 
 class Graph(NamedTuple):
@@ -22,23 +33,61 @@ def build_graph(
     ads: sp.csr_array, shared: NDArray[np.bool_], options: GraphOptions, progress: Callable[[float], None]
 ) -> Graph:
     """Each keyword's nearest 100 overall, together with its nearest 100 among the shared keywords."""
-    if options != GraphOptions():
-        raise NotImplementedError("only the default options are built")
-    ads = sp.csr_array(ads, dtype=np.float32)
-    pairs = (ads.T @ ads).tocoo()
-    uses = pairs.diagonal()
-    weights = np.log2(pairs.data * ads.shape[0] / (uses[pairs.row] * uses[pairs.col])) * (pairs.row != pairs.col)
-    lengths = np.sqrt(np.bincount(pairs.row, weights**2, len(uses))).clip(1e-12)
-    vectors = sp.csr_array((weights / lengths[pairs.row], (pairs.row, pairs.col)), pairs.shape, np.float32)
-    columns = vectors.T.tocsr()
-    ids, scores = [np.empty(0, np.int32)], [np.empty(0, np.float32)]
-    for first in range(0, len(uses), 256):
-        for keyword, row in enumerate((vectors[first : first + 256] @ columns).toarray(), first):
-            row[keyword] = 0
-            found = np.flatnonzero(row > 0)
-            found = found[np.argsort(-row[found], kind="stable")]
-            found = found[(np.arange(len(found)) < NEAREST) | (shared[found] & (np.cumsum(shared[found]) <= NEAREST))]
-            ids.append(found.astype(np.int32))
-            scores.append(row[found])
-        progress(min(1.0, (first + 256) / len(uses)))
-    return Graph(np.cumsum([len(row) for row in ids]), np.concatenate(ids), np.concatenate(scores))
+    groups = group_twins(ads)
+    count = len(groups.starts) - 1
+    blocks = [range(first, min(first + BLOCK, count)) for first in range(0, count, BLOCK)]
+    prepare = partial(_prepare, groups, shared, options)
+    search = partial(search_block, jensen_shannon=options.similarity == "jensen-shannon")
+    run = _on_threads
+    if options.scheduler:
+        from keykin.suggest.graph.cluster import on_cluster
+
+        run = partial(on_cluster, options.scheduler)
+
+    parts = []
+    for rows in run(prepare, search, blocks) if blocks else ():
+        parts.append(rows)
+        progress(len(parts) / (len(blocks) + 1))
+    graph = _in_keyword_order(parts, groups.members, len(shared))
+    progress(1.0)
+    return graph
+
+
+def _prepare(groups: Groups, shared: NDArray[np.bool_], options: GraphOptions) -> Index:
+    with _threads() as threads:
+        return make_index(groups, weigh(groups, weighting_for(options), threads), shared)
+
+
+def _on_threads(
+    prepare: Callable[[], Index], search: Callable[[Index, range], Rows], blocks: list[range]
+) -> Iterator[Rows]:
+    with _threads() as threads:
+        yield from threads.map(partial(search, prepare()), blocks)
+
+
+def _threads() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(os.cpu_count())
+
+
+def _in_keyword_order(parts: list[Rows], members: NDArray[np.int32], keywords: int) -> Graph:
+    """Join the blocks' rows, which follow the order of `members`. Empties `parts`, to free memory as it goes."""
+    sizes = np.zeros(keywords + 1, np.int64)
+    if parts:
+        sizes[members + 1] = np.concatenate([np.diff(rows.starts) for rows in parts])
+    starts = np.cumsum(sizes)
+    graph = Graph(starts, np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32))
+    places = starts[members]
+    while parts:
+        rows = parts.pop()
+        places, own = np.split(places, [len(places) + 1 - len(rows.starts)])
+        _copy_rows(rows, own, graph)
+    return graph
+
+
+@entry
+def _copy_rows(rows: Rows, places: NDArray[np.int64], graph: Graph) -> None:
+    for row in range(len(places)):
+        source, target = np.uint64(rows.starts[row]), np.uint64(places[row])
+        for offset in range(np.uint64(rows.starts[row + 1]) - source):
+            graph.ids[target + offset] = rows.ids[source + offset]
+            graph.scores[target + offset] = rows.scores[source + offset]

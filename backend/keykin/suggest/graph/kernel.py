@@ -1,0 +1,190 @@
+"""The exact search for each group's nearest keywords.
+
+The query's columns are added to an array of sums, except for some of the head's. By Cauchy-Schwarz, what those would
+add to a candidate is at most the product of two lengths. Candidates are then scored in falling order of that bound,
+until no other can enter the nearest.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keykin.suggest.graph.compiled import entry, helper
+from keykin.suggest.graph.index import CHUNK, Index
+from keykin.suggest.graph.jensen_shannon import similarity, spread_out
+from keykin.suggest.graph.lanes import LANES, aligned_zeros, at_least, largest, load, lowest_bit, spread, store
+from keykin.suggest.graph.options import NEAREST
+from keykin.suggest.graph.postings import TINY, add_column, read_row
+from keykin.suggest.graph.ranking import (
+    ALL,
+    PADDING,
+    SHARED,
+    WANTED,
+    count_from,
+    cutoff,
+    key_of,
+    rank,
+    score_of,
+    write_row,
+)
+
+SKIPPED_SHARE = 0.04  # of the query's squared length, at most
+
+
+class Rows(NamedTuple):
+    """The neighbours of consecutive members."""
+
+    starts: NDArray[np.int64]
+    ids: NDArray[np.int32]
+    scores: NDArray[np.float32]
+
+
+class Scratch(NamedTuple):
+    sums: NDArray[np.float32]
+    skipped: NDArray[np.float32]  # the query's weight in each column that was not added
+    chunk_bounds: NDArray[np.float32]
+    unscored: NDArray[np.int64]  # a mask for each chunk
+    candidates: NDArray[np.uint32]
+    columns: NDArray[np.uint32]
+    values: NDArray[np.float32]
+    keys: NDArray[np.int64]
+    ranked: NDArray[np.int64]
+
+
+def search_block(index: Index, block: range, jensen_shannon: bool) -> Rows:
+    """The rows of all members of these groups. Threads and Dask workers both run this."""
+    padded, chunks = len(index.head.lengths), len(index.head.chunk_lengths)
+    scratch = Scratch(
+        sums=aligned_zeros(padded),
+        skipped=np.zeros(padded, np.float32),
+        chunk_bounds=aligned_zeros(chunks),
+        unscored=np.empty(chunks, np.int64),
+        candidates=np.empty(padded, np.uint32),
+        columns=np.empty(padded + 1, np.uint32),
+        values=np.empty(padded + 1, np.float32),
+        keys=np.empty(len(index.members.tags) + PADDING, np.int64),
+        ranked=np.empty(2 * WANTED, np.int64),
+    )
+    members = int(index.members.starts[block.stop] - index.members.starts[block.start])
+    room = members * 2 * NEAREST + 1
+    rows = Rows(np.zeros(members + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32))
+    roots = np.zeros(padded, np.float32) if jensen_shannon else None
+    _search(index, block.start, block.stop, scratch, roots, rows)
+    return Rows(rows.starts, rows.ids[: rows.starts[-1]], rows.scores[: rows.starts[-1]])
+
+
+@entry
+def _search(
+    index: Index, first: int, stop: int, scratch: Scratch, roots: NDArray[np.float32] | None, rows: Rows
+) -> None:
+    written, guess = 0, 0.25
+    for group in range(first, stop):
+        skipped_length = _accumulate(index, group, scratch)
+        if roots is not None:
+            spread_out(index, group, scratch.columns, scratch.values, roots)
+        _bound_chunks(index, skipped_length, scratch)
+        size, guess = _nearest(index, group, skipped_length, guess, scratch, roots)
+        for member in range(index.members.starts[group], index.members.starts[group + 1]):
+            tag, end = index.members.tags[member], rows.starts[written]
+            written += 1
+            rows.starts[written] = write_row(scratch.ranked, size, tag, rows.ids, rows.scores, end)
+        for start in range(0, len(scratch.sums), LANES):
+            store(scratch.sums, start, spread(0.0))
+        for at in range(index.head.starts[group], index.head.starts[group + 1]):
+            scratch.skipped[index.head.columns[at]] = 0
+
+
+@helper
+def _accumulate(index: Index, group: int, scratch: Scratch) -> np.float32:
+    """Fill in `sums` and `skipped`, and return the length of the skipped part."""
+    skipped_square = 0.0
+    for at in range(index.head.starts[group], index.head.starts[group + 1]):
+        column, value = index.head.columns[at], index.head.values[at]
+        weight = value * index.column_weights[column]
+        if skipped_square + weight * value <= SKIPPED_SHARE:
+            skipped_square += weight * value
+            scratch.skipped[column] = weight
+    for place in range(read_row(index.postings, group, scratch.columns, scratch.values)):
+        column = scratch.columns[place]
+        if scratch.skipped[column] == 0:
+            add_column(index.postings, column, scratch.values[place] * index.column_weights[column], scratch.sums)
+    return np.float32(math.sqrt(skipped_square))
+
+
+@helper
+def _bound_chunks(index: Index, skipped_length: np.float32, scratch: Scratch) -> None:
+    for chunk in range(len(scratch.unscored)):
+        best = load(scratch.sums, chunk * CHUNK)
+        for offset in range(LANES, CHUNK, LANES):
+            best = max(best, load(scratch.sums, chunk * CHUNK + offset))
+        scratch.chunk_bounds[chunk] = largest(best) + skipped_length * index.head.chunk_lengths[chunk]
+        scratch.unscored[chunk] = -1
+
+
+@helper
+def _nearest(
+    index: Index,
+    group: int,
+    skipped_length: np.float32,
+    guess: float,
+    scratch: Scratch,
+    roots: NDArray[np.float32] | None,
+) -> tuple[int, float]:
+    """Fill in `ranked`. Return its size, and a floor for the next group to start from."""
+    keys, size, floor, cut = scratch.keys, np.int64(0), guess, np.int64(0)
+    for kind in (ALL, SHARED):
+        step = 0.8
+        overall_cut = cut
+        while True:
+            for place in range(_collect(index, skipped_length, floor, kind, scratch)):
+                other = scratch.candidates[place]
+                if roots is None:
+                    score = index.twin_scores[group] if other == group else _cosine(index, other, scratch)
+                else:
+                    score = similarity(index, group, other, scratch.columns, scratch.values, roots)
+                if score >= TINY:
+                    for member in range(index.members.starts[other], index.members.starts[other + 1]):
+                        keys[size] = key_of(np.float32(min(score, np.float32(1)))) | index.members.tags[member]
+                        size += 1
+            if floor == TINY or count_from(keys, size, key_of(np.float32(floor)), kind) >= WANTED:
+                break
+            lower = floor * step if floor > 0.005 else TINY
+            floor = max(lower, score_of(cutoff(keys, size, key_of(np.float32(lower)), kind)))
+            step *= 0.9
+        cut = cutoff(keys, size, key_of(np.float32(floor)), kind)
+        if kind == ALL:
+            guess = min(max(score_of(cut) * 1.1, 0.1), 0.5)
+    return rank(keys, size, overall_cut, cut, scratch.ranked), guess
+
+
+@helper
+def _collect(index: Index, skipped_length: np.float32, floor: float, kind: np.int64, scratch: Scratch) -> int:
+    """List the groups of this kind whose bound reaches the floor, unless they were listed before."""
+    count = 0
+    for first_chunk in range(0, len(scratch.unscored), LANES):
+        promising = at_least(load(scratch.chunk_bounds, first_chunk), spread(floor))
+        while promising:
+            chunk = first_chunk + lowest_bit(promising)
+            promising &= promising - 1
+            found = 0
+            for offset in range(0, CHUNK, LANES):
+                start = chunk * CHUNK + offset
+                bounds = load(scratch.sums, start) + spread(skipped_length) * load(index.head.lengths, start)
+                found |= at_least(bounds, spread(floor)) << offset
+            found &= scratch.unscored[chunk] & (index.members.shared[chunk] if kind == SHARED else -1)
+            scratch.unscored[chunk] ^= found
+            while found:
+                scratch.candidates[count] = chunk * CHUNK + lowest_bit(found)
+                found &= found - 1
+                count += 1
+    return count
+
+
+@helper
+def _cosine(index: Index, other: int, scratch: Scratch) -> np.float32:
+    skipped = np.float32(0)
+    for at in range(index.head.starts[other], index.head.starts[other + 1]):
+        skipped += scratch.skipped[index.head.columns[at]] * index.head.values[at]
+    return scratch.sums[other] + skipped

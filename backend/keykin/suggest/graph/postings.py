@@ -1,0 +1,119 @@
+"""The unit vectors by column, packed for adding a whole column to an array of sums.
+
+Groups of one topic have neighbouring numbers, so most of a column lies in a few crowded stretches. Those are stored
+as dense runs of 16, which take one vector instruction each, and the rest as single entries.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keykin.suggest.graph.compiled import entry, helper
+from keykin.suggest.graph.lanes import LANES, aligned_zeros, at_least, count_bits, load, lowest_bit, spread, store
+from keykin.suggest.graph.vectors import Vectors
+
+CROWDED = 4  # entries among 16 from which a run is faster
+TINY = 2.0**-100
+
+
+class Postings(NamedTuple):
+    single_starts: NDArray[np.uint64]
+    single_groups: NDArray[np.uint32]
+    single_values: NDArray[np.float32]
+    run_starts: NDArray[np.uint64]
+    run_groups: NDArray[np.uint32]  # the first of each run
+    run_values: NDArray[np.float32]
+    lengths: NDArray[np.float32]
+
+
+def pack(vectors: Vectors) -> tuple[Postings, NDArray[np.float32]]:
+    """The postings, and each column's sum of squares."""
+    count, entries = len(vectors.lengths), sum(strip.nnz for strip in vectors.rows)
+    single_starts, run_starts = np.zeros((2, count + 1), np.uint64)
+    # There is room for the worst case; pages that are never written take no memory.
+    singles = np.empty(entries, np.uint32), np.empty(entries, np.float32)
+    runs = np.empty(entries // CROWDED, np.uint32), aligned_zeros(entries // CROWDED * LANES)
+    postings = Postings(single_starts, *singles, run_starts, *runs, vectors.lengths)
+    squares, dense = np.zeros(count, np.float32), aligned_zeros(count + LANES)
+    touched = np.zeros(count // LANES // 64 + 1, np.int64)
+    first = 0
+    for strip in vectors.rows:
+        starts, groups = strip.indptr.astype(np.uint64), strip.indices.astype(np.int32, copy=False).view(np.uint32)
+        _pack_strip(postings, first, starts, groups, strip.data, squares, dense, touched)
+        first += strip.shape[0]
+    return postings._replace(
+        single_groups=postings.single_groups[: single_starts[-1]],
+        single_values=postings.single_values[: single_starts[-1]],
+        run_groups=postings.run_groups[: run_starts[-1]],
+        run_values=postings.run_values[: run_starts[-1] * LANES],
+    ), squares
+
+
+@entry
+def _pack_strip(
+    postings: Postings,
+    first: int,
+    starts: NDArray[np.uint64],
+    groups: NDArray[np.uint32],
+    values: NDArray[np.float32],
+    squares: NDArray[np.float32],
+    dense: NDArray[np.float32],
+    touched: NDArray[np.int64],
+) -> None:
+    singles, runs = np.int64(postings.single_starts[first]), np.int64(postings.run_starts[first])
+    for row in range(len(starts) - 1):
+        total = 0.0
+        for at in range(starts[row], starts[row + 1]):
+            group = groups[at]
+            value = dense[group] = values[at] / postings.lengths[group]
+            total += value * value
+            touched[group // LANES // 64] |= 1 << (group // LANES % 64)
+        squares[first + row] = total
+
+        for word in range(len(touched)):
+            stretches, touched[word] = touched[word], 0
+            while stretches:
+                start = (word * 64 + lowest_bit(stretches)) * LANES
+                stretches &= stretches - 1
+                run = load(dense, start)
+                filled = at_least(run * run, spread(TINY))
+                if count_bits(filled) >= CROWDED:
+                    postings.run_groups[runs] = start
+                    store(postings.run_values, runs * LANES, run)
+                    runs += 1
+                    filled = 0
+                while filled:
+                    member = start + lowest_bit(filled)
+                    filled &= filled - 1
+                    postings.single_groups[singles] = member
+                    postings.single_values[singles] = dense[member]
+                    singles += 1
+                store(dense, start, spread(0.0))
+        postings.single_starts[first + row + 1] = singles
+        postings.run_starts[first + row + 1] = runs
+
+
+@helper
+def add_column(postings: Postings, column: int, weight: float, sums: NDArray[np.float32]) -> None:
+    for at in range(postings.single_starts[column], postings.single_starts[column + 1]):
+        sums[postings.single_groups[at]] += weight * postings.single_values[at]
+    for at in range(postings.run_starts[column], postings.run_starts[column + 1]):
+        start = postings.run_groups[at]
+        store(sums, start, load(sums, start) + spread(weight) * load(postings.run_values, np.int64(at) * LANES))
+
+
+@helper
+def read_row(postings: Postings, group: int, columns: NDArray[np.uint32], values: NDArray[np.float32]) -> int:
+    """Write out a group's unit vector and return its size. By symmetry it is the group's column, scaled anew."""
+    size = 0
+    for at in range(postings.single_starts[group], postings.single_starts[group + 1]):
+        columns[size], values[size] = postings.single_groups[at], postings.single_values[at]
+        size += 1
+    for run in range(np.int64(postings.run_starts[group]), np.int64(postings.run_starts[group + 1])):
+        for lane in range(LANES):
+            columns[size], values[size] = postings.run_groups[run] + lane, postings.run_values[run * LANES + lane]
+            size += values[size] != 0
+    for place in range(size):
+        values[place] *= postings.lengths[columns[place]] / postings.lengths[group]
+    return size
