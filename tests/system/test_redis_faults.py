@@ -88,7 +88,7 @@ def test_the_answers_stay_and_the_cache_returns(cache, ask, fault):
     mend_it(cache)
     cache.client.flushall()
     wait_until(is_cached_again)
-    assert all(cache.client.ttl(key) > 0 for key in cache.client.keys())
+    assert all(cache.client.ttl(key) > 0 for key in cache.client.keys("*"))
 
 
 def test_with_no_redis_installed_the_server_says_so_and_serves(keykin):

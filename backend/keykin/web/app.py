@@ -1,8 +1,6 @@
 """The app factory."""
 
 import re
-from importlib import import_module
-from importlib.util import find_spec
 
 import flask
 from flask_cors import CORS
@@ -11,7 +9,7 @@ from werkzeug.routing import UUIDConverter
 
 from keykin.errors import KeykinError
 from keykin.services.backend import Backend
-from keykin.web import problems
+from keykin.web import console, demo, embed, problems, rewrites, sessions, status, tokens
 from keykin.web.api import MAX_BODY_BYTES
 from keykin.web.metrics import Metrics
 
@@ -31,9 +29,10 @@ def create_app(backend: Backend, demo_token: str | None = None) -> flask.Flask:
     app.url_map.converters["uuid"] = SessionId
     app.register_error_handler(KeykinError, problems.from_keykin)
     app.register_error_handler(HTTPException, problems.from_http)
-    for name in "status", "sessions", "tokens", "rewrites", "embed", "console", *["demo"] * bool(demo_token):
-        if find_spec(f"keykin.web.{name}"):
-            app.register_blueprint(import_module(f"keykin.web.{name}").blueprint)
+    for subject in status, sessions, tokens, rewrites, embed, console:
+        app.register_blueprint(subject.blueprint)
+    if demo_token:
+        app.register_blueprint(demo.blueprint)
     routes = [name for name, view in app.view_functions.items() if hasattr(view, "operation")]
     app.extensions["keykin.metrics"] = Metrics(backend, routes)
     if origins := backend.settings.origins:
