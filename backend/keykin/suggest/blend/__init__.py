@@ -1,0 +1,1 @@
+"""The default method: many kinds of evidence, weighed by a small network fitted to the operator's own ads."""

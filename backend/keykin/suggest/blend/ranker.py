@@ -1,0 +1,125 @@
+"""One round of `blend`: read the ad, find candidates, score them, and put them into words as they are asked for."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from keykin.suggest.blend.candidates import Pool, find_pool, shortlist
+from keykin.suggest.blend.compiled import Floats
+from keykin.suggest.blend.dismissals import Dismissals
+from keykin.suggest.blend.index import PREFIX, Index
+from keykin.suggest.blend.merging import with_searches
+from keykin.suggest.blend.network import Network, built_in
+from keykin.suggest.blend.reading import Reader, Reading
+from keykin.suggest.blend.rows import Forms, RowWriter, meanings
+from keykin.suggest.blend.searches import Searches
+from keykin.suggest.blend.senses import find_senses
+from keykin.suggest.blend.sight import Sight, Sights
+from keykin.suggest.blend.words import words_of
+from keykin.suggest.methods import Sources
+from keykin.suggest.privacy import Viewer
+from keykin.suggest.strings import MISSING
+from keykin.suggest.types import Ids, Ranking, Request, Suggestion
+
+# The graph is built from the very ads that training withholds, so its weight cannot be learned; this one is fixed.
+GRAPH_WEIGHT = 0.02
+MAX_GRAPH_SEEDS = 8
+# The list ends where scores fall to this share of the best. A phrase that no advertiser vouches for needs more.
+FLOOR, NEW_PHRASE_FLOOR = 0.002, 0.05
+
+
+class Ranker:
+    def __init__(self, sources: Sources) -> None:
+        arrays = {name.removeprefix(PREFIX): a for name, a in sources.model.arrays.items() if name.startswith(PREFIX)}
+        self._sources = sources
+        self._index = Index(arrays)
+        self._sights = Sights(self._index, sources.model.arrays)
+        self._reader = Reader(self._index)
+        self._searches = Searches(self._index, sources.queries)
+        fitted = Network(*(arrays[f"network.{name}"] for name in Network._fields))
+        # For a newcomer, and for an advertiser who has ads.
+        self._networks = [fitted if is_fitted else built_in() for is_fitted in arrays["fitted"]]
+
+    def rank(self, request: Request, viewer: Viewer) -> Ranking:
+        index, sight = self._index, self._sights.of(viewer)
+        forms = Forms(index, self._sources.keywords, viewer)
+        reading = self._reader.read(request, sight, partial(self._searches.has_word, viewer=viewer))
+        rows = self._rows(request, viewer, sight, forms, reading)
+        if not self._searches.is_empty:
+            rows = with_searches(rows, index, self._searches, reading, sight, viewer, request.language)
+        return Ranking(_finished(rows, request, reading), meanings(index, forms, sight, reading.seeds))
+
+    def _rows(
+        self, request: Request, viewer: Viewer, sight: Sight, forms: Forms, reading: Reading
+    ) -> Iterator[Suggestion]:
+        pool = find_pool(self._index, reading, sight, self._edges(viewer, forms, reading))
+        # Words that lead nowhere may be nonsense, and so would be any phrase made of them.
+        if not len(pool.gists) or (pool.gists.max() == MISSING and not self._knows_a_word(reading, sight)):
+            return
+        writer = RowWriter(self._index, forms, viewer, reading, pool, request.language)
+        labels: dict[int, str] | None = None
+        for rows, scores in self._ranked(request, sight, reading, pool):
+            if labels is None:
+                labels = self._labels(request, sight, forms, reading, pool.gists.take(rows))
+            for row, score in zip(rows.data, scores.data, strict=True):
+                if suggestion := writer.write(row, score):
+                    if labels:
+                        suggestion.sense = labels.get(pool.gists[row])
+                    yield suggestion
+
+    def _ranked(self, request: Request, sight: Sight, reading: Reading, pool: Pool) -> Iterator[tuple[Ids, Floats]]:
+        """Rows of the pool with their scores, best first: the shortlist, then only if it is needed the rest."""
+        listed = shortlist(self._index, reading, sight, pool)
+        chances, _ = self._networks[bool(sight.own_ads)].forward(listed.features)
+        scores = chances + (1 - chances) * (GRAPH_WEIGHT * pool.synonymy.take(listed.rows))
+        best = scores.max()
+        is_kept = scores >= np.where(listed.gists == MISSING, best * NEW_PHRASE_FLOOR, best * FLOOR)
+        promise = pool.promise
+        if request.dismissed:
+            dismissals = Dismissals(self._index, self._reader, sight, request.dismissed)
+            by_topic = dismissals.by_topic(pool)
+            scores, promise = (
+                scores * by_topic[listed.rows] * dismissals.by_words(listed.words, reading),
+                promise * by_topic,
+            )
+        order = (-scores).argsort(kind="stable")
+        order = order[is_kept.take(order)]
+        yield listed.rows.take(order), scores.take(order)
+
+        is_left = pool.promise >= pool.promise.max() * FLOOR
+        is_left[listed.rows] = False
+        rest = np.flatnonzero(is_left)
+        rest = rest[(-promise[rest]).argsort(kind="stable")]
+        if len(rest):
+            yield rest, promise[rest] * (scores[order[-1]] / promise[rest[0]])
+
+    def _edges(self, viewer: Viewer, forms: Forms, reading: Reading) -> tuple[Ids, Floats]:
+        seeds = [forms.keyword(seed.gist) for seed in reading.seeds if seed.gist != MISSING][-MAX_GRAPH_SEEDS:]
+        edges = self._sources.neighbourhoods.of(seeds, viewer)
+        return self._index.keyword_gist.take(edges.ids), edges.scores.copy()
+
+    def _knows_a_word(self, reading: Reading, sight: Sight) -> bool:
+        words = reading.tokens[:-1]["word"][~reading.tokens[:-1]["is_function_word"]]
+        return bool(sight.words[words[words < self._index.word_count]].any())
+
+    def _labels(self, request: Request, sight: Sight, forms: Forms, reading: Reading, gists: Ids) -> dict[int, str]:
+        """A sense is named by its best suggestion. A second keyword or a title has already chosen the sense."""
+        if len(request.keywords) != 1 or request.title or request.description or reading.seeds[0].gist == MISSING:
+            return {}
+        senses = find_senses(self._index, sight, reading.seeds[0].gist, gists)
+        return {gist: forms.text(leader) for gist, leader in senses.items()}
+
+
+def _finished(rows: Iterator[Suggestion], request: Request, reading: Reading) -> Iterator[Suggestion]:
+    """One row for each gist, marked if it shares no word with the ad's keywords."""
+    keywords = (*request.keywords, *(seed.text for seed in reading.seeds))
+    ad_words: set[int] = set().union(*(words_of(keyword).keys for keyword in keywords))
+    listed = set()
+    for row in rows:
+        _, keys, gist = words_of(row.keyword)
+        if gist not in listed:
+            listed.add(gist)
+            row.non_obvious = bool(keywords) and ad_words.isdisjoint(keys)
+            row.score = round(row.score, 4)
+            yield row

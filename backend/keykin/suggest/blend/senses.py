@@ -1,0 +1,76 @@
+"""Telling apart the senses of a lone keyword: groups of suggestions that its ads do not mix."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keykin.suggest.blend.compiled import Floats
+from keykin.suggest.blend.index import Index
+from keykin.suggest.blend.sight import OWN, SHARED, Sight
+from keykin.suggest.types import Ids
+
+MAX_ADS, GROUPED_SUGGESTIONS = 150, 36
+# Groups merge while the mean cosine between their suggestions, over the keyword's ads, is above this.
+MAX_LIKENESS = 0.05
+MAX_SENSES, MIN_SUGGESTIONS, MIN_ADS, MIN_SHARE = 4, 3, 2, 0.08
+# The senses must account for this share of the ads between them, and at most this share may belong to two.
+MIN_EXPLAINED, MAX_MIXED = 0.8, 0.1
+# A suggestion belongs to a sense that has this share of its ads.
+MIN_LOYALTY = 0.8
+
+
+def find_senses(index: Index, sight: Sight, seed: int, suggested: Ids) -> dict[int, int]:
+    """For each suggested gist that belongs to one of several senses, the best-ranked gist of that sense."""
+    uses = _uses(index, sight, seed, suggested)
+    leading = np.flatnonzero(uses.sum(axis=0) >= MIN_ADS)[:GROUPED_SUGGESTIONS]
+    groups = [leading[group] for group in _groups(uses[:, leading]) if len(group) >= MIN_SUGGESTIONS]
+    if len(groups) < 2:
+        return {}
+    counts = np.stack([uses[:, group].sum(axis=1) for group in groups], axis=1)
+    # An ad belongs to the group that it takes most from.
+    belongs = (counts == counts.max(axis=1, keepdims=True)) & (counts > 0)
+    kept = np.flatnonzero(belongs.sum(axis=0) >= max(MIN_ADS, MIN_SHARE * len(uses)))
+    belongs = belongs[:, kept]
+    is_mixed = (counts[:, kept] > 1).sum(axis=1) > 1
+    if not 2 <= len(kept) <= MAX_SENSES or belongs.any(axis=1).mean() < MIN_EXPLAINED or is_mixed.mean() > MAX_MIXED:
+        return {}
+    by_sense = uses.T @ belongs
+    loyal = np.flatnonzero(by_sense.max(axis=1) > MIN_LOYALTY * np.maximum(by_sense.sum(axis=1), 1))
+    leaders: dict[int, int] = {}
+    pairs = zip(suggested[loyal].tolist(), by_sense[loyal].argmax(axis=1).tolist(), strict=True)
+    senses = {gist: leaders.setdefault(sense, gist) for gist, sense in pairs}
+    return senses if len(leaders) > 1 else {}
+
+
+def _uses(index: Index, sight: Sight, seed: int, suggested: Ids) -> Floats:
+    """Which of the seed's ads have which suggestion. Ads that have none are left out."""
+    term, own = index.word_count + seed, sight.own_ads
+    ads = index.all_ads.ids[index.all_ads.starts[term] : index.all_ads.starts[term + 1]]
+    if sight.gists[seed] != SHARED:
+        ads = ads[ads.searchsorted(own.start) : ads.searchsorted(own.stop)]
+    ads = ads[:: 1 + len(ads) // MAX_ADS]
+    gists, rows = index.ad_gists.entries(ads), np.arange(len(ads)).repeat(index.ad_gists.lengths(ads))
+    least = np.where((ads >= own.start) & (ads < own.stop), OWN, SHARED)
+    order = suggested.argsort()
+    columns = order.take(suggested.searchsorted(gists, sorter=order), mode="clip")
+    found = (suggested[columns] == gists) & (sight.gists[gists] >= least[rows])
+    uses = np.zeros((len(ads), len(suggested)), np.float32)
+    uses[rows[found], columns[found]] = 1
+    return uses[uses.any(axis=1)]
+
+
+def _groups(uses: Floats) -> list[NDArray[np.intp]]:
+    """Average-linkage clustering of the columns. SciPy's takes longer to import than a whole command may."""
+    vectors = uses / np.sqrt(uses.sum(axis=0))
+    likeness, group = vectors.T @ vectors, np.arange(uses.shape[1])
+    np.fill_diagonal(likeness, -np.inf)
+    sizes = [1] * len(group)
+    for _ in range(len(group) - 1):
+        one, other = divmod(int(likeness.argmax()), len(group))
+        if likeness[one, other] <= MAX_LIKENESS:
+            break
+        merged = (sizes[one] * likeness[one] + sizes[other] * likeness[other]) / (sizes[one] + sizes[other])
+        likeness[one] = likeness[:, one] = merged
+        likeness[other] = likeness[:, other] = -np.inf
+        sizes[one] += sizes[other]
+        group[group == other] = one
+    return [np.flatnonzero(group == number) for number in sorted(set(group.tolist()))]
