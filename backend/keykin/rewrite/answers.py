@@ -63,10 +63,10 @@ def ranked(scores: dict[str, float], results: list[Document], otherwise: str) ->
 
 
 def _evidence(phrase: str, results: list[Document]) -> str | None:
-    """The first title or snippet that uses the phrase."""
+    """The first title, snippet or category that uses the phrase."""
     wanted = f" {' '.join(stems(phrase))} "
     for result in results:
-        for text in (result.title[:_EVIDENCE_LENGTH], result.snippet[:_EVIDENCE_LENGTH]):
+        for text in (result.title[:_EVIDENCE_LENGTH], result.snippet[:_EVIDENCE_LENGTH], result.category):
             if wanted in f" {' '.join(stems(text))} ":
                 return text
     return None

@@ -6,7 +6,7 @@ from typing import Protocol
 from keykin.rewrite.documents import TOP_RESULTS, Document
 from keykin.rewrite.english import FILLER_ROLES, Role, role_of
 from keykin.rewrite.splitting import spelled_out
-from keykin.rewrite.text import compact, has_digit, is_part_number, singular, stems, words
+from keykin.rewrite.text import LONGEST_TERM, compact, has_digit, is_part_number, singular, stems, words
 
 _MATCHES_RANKED = 100
 _SHORTEST_FAMILY = 3
@@ -26,10 +26,11 @@ class Catalogue:
 
     def search(self, keyword: str) -> list[Document]:
         for terms in _queries(keyword):
-            if terms and (matches := self._index(terms, _MATCHES_RANKED)):
+            if 0 < max(map(len, terms), default=0) <= LONGEST_TERM and (matches := self._index(terms, _MATCHES_RANKED)):
                 whole = compact(keyword)
-                matches.sort(key=lambda match: whole not in compact(f"{match.codes} {match.title}"))
-                return matches[:TOP_RESULTS]
+                titled = [match for match in matches if whole in compact(f"{match.codes} {match.title}")]
+                others = [match for match in matches if match not in titled]
+                return (_spread(titled) + _spread(others))[:TOP_RESULTS]
         return []
 
     def relatives(self, keyword: str, results: list[Document]) -> list[Document]:
@@ -46,6 +47,12 @@ class Catalogue:
             if len(found) >= _ENOUGH_RELATIVES:
                 break
         return list(found)[:TOP_RESULTS]
+
+
+def _spread(matches: list[Document]) -> list[Document]:
+    """Evenly spaced, so that a brand's many products show their disagreement."""
+    count = min(len(matches), TOP_RESULTS)
+    return [matches[place * len(matches) // count] for place in range(count)]
 
 
 def _is_telling(word: str) -> bool:

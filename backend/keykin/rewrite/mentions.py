@@ -54,7 +54,7 @@ def _strength(before: Token, token: Token, modifiers: tuple[str, ...]) -> float:
     strength = _STRENGTH[Role.HEAD] * 0.8 if _sounds_like_a_tool(token) else _STRENGTH[token.role]
     if token.hyphenated or before.text.isdigit():  # "hot-plug", "2 door"
         return strength * 0.3
-    if before.role in NOUN_ROLES:  # "camera bag"
+    if before.role in NOUN_ROLES and modifiers:  # "camera bag"
         return min(1.0, strength * 1.4)
     return strength if modifiers and is_dictionary_word(modifiers[-1]) else strength * 0.5
 
@@ -62,6 +62,8 @@ def _strength(before: Token, token: Token, modifiers: tuple[str, ...]) -> float:
 def _finality(token: Token, after: Token) -> float:
     """How sure it is that the phrase ends here."""
     listed = token.role in NOUN_ROLES
+    if token.is_listed_plural and after.role not in NOUN_ROLES:  # English modifiers are singular.
+        return 1.0
     if after.role is Role.GROUPING:
         return 0.4 if listed else 0.1
     if after.role in NOUN_ROLES or after.hyphenated:
@@ -124,4 +126,6 @@ def _is_modifier(compound: list[Token]) -> bool:
     if len(compound) > 1:
         return all(part.text.isalpha() and part.role not in (Role.QUALITY, Role.BOILERPLATE) for part in compound)
     token = compound[0]
-    return token.role in NOUN_ROLES or (token.role is Role.WORD and len(token.text) > 1 and _is_used(token.text))
+    if token.role in NOUN_ROLES:
+        return not token.is_listed_plural
+    return token.role is Role.WORD and len(token.text) > 1 and _is_used(token.text)

@@ -9,7 +9,7 @@ from keykin.rewrite.english import FILLER_ROLES, Role, role_of, word_classes, zi
 from keykin.rewrite.filters import keep_entities_whole, keep_similar, keep_usable
 from keykin.rewrite.ngrams import clauses, find_entities, ngrams
 from keykin.rewrite.text import has_digit, stems
-from keykin.rewrite.tokens import tokens_of
+from keykin.rewrite.tokens import names_a_product, tokens_of
 
 _LEAST_SHARE = 0.15
 _LEAST_SCORE = 0.68
@@ -69,7 +69,7 @@ def _keeps_intent(phrase: str, keyword: str) -> bool:
     if found.issuperset(own):
         return found == set(own) and len(phrase.split()) < len(keyword.split())
     if found.difference(own):
-        return True
+        return names_a_product(phrase) or not names_a_product(keyword)
     return {own[-1], min(own, key=zipf)} <= found and 2 * len(found) > len(own)
 
 

@@ -13,7 +13,7 @@ _JOINED = re.compile(r"[^\W_]+(?:[-‐‑–./_#][^\W_]+)+")
 _SPACED_CODE = re.compile(r"\b([^\W\d_]{2,5}) (\d[^\W_]{2,})")
 _YEAR_OR_SIZE = re.compile(r"(19|20)\d\d|\d{1,4}([kmgt]b|[mg]?hz|[cm]m|kg|ml|oz|ft|in|inch|rpm|mah|st|nd|rd|th)")
 _MOST_PIECES = 6
-_LONGEST_TERM = 80
+LONGEST_TERM = 80
 
 
 def fold(text: str) -> str:
@@ -58,4 +58,4 @@ def index_terms(document: Document) -> set[str]:
         for start in range(len(pieces) - 1):
             terms.update(singular("".join(pieces[start:end])) for end in range(start + 2, len(pieces) + 1))
     terms.update(letters + digits for letters, digits in _SPACED_CODE.findall(text))
-    return {term for term in terms if len(term) <= _LONGEST_TERM}
+    return {term for term in terms if len(term) <= LONGEST_TERM}

@@ -19,6 +19,10 @@ class Token:
     meaning: str = ""  # The same for synonyms and plurals.
     hyphenated: bool = False  # Joined to the token before.
 
+    @property
+    def is_listed_plural(self) -> bool:
+        return self.role in NOUN_ROLES and singular(self.text) != self.text
+
 
 BREAK = Token("", Role.GRAMMAR)
 
@@ -43,6 +47,10 @@ def tokens_of(text: str) -> list[Token]:
         tokens.append(Token(" ".join(texts[position : position + size]), *entry, hyphenated))
         position += size
     return tokens
+
+
+def names_a_product(text: str) -> bool:
+    return any(token.role is Role.PRODUCT for token in tokens_of(text))
 
 
 def _restore_break(match: re.Match[str]) -> str:

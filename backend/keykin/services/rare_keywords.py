@@ -15,6 +15,7 @@ from keykin.services.rewriting import Rewriter
 from keykin.spreadsheets import BULK_LAYOUTS, bulk_rows
 from keykin.store.ads import read_ads
 from keykin.store.campaigns import read_places
+from keykin.store.exported_rewrites import save_exported
 from keykin.store.rewrites import add_proposal, read_bulk_answers, save_bulk_answer
 from keykin.suggest.filters import is_blocked
 
@@ -75,14 +76,20 @@ def editor_rows(
     backend: Backend, advertiser: str, rare: RareKeywords, answers: dict[str, Rewrites]
 ) -> Iterator[Sequence[str]]:
     """For Google Ads Editor: each ad gets its keywords' best rewrites, unless it has or excludes them."""
-    places, layout = read_places(backend.store, advertiser), BULK_LAYOUTS["google"]
+    places = read_places(backend.store, advertiser)
     best = {keyword: answer.rewrites[0].keyword for keyword, answer in answers.items() if answer.rewrites}
     additions = dict.fromkeys(
-        (places[ad.id], rewrite)
+        (ad.id, rewrite)
         for keyword, rewrite in best.items()
-        if len(rewrite) <= layout.max_length and set(rewrite).isdisjoint(layout.forbidden_symbols)
-        if len(rewrite.split()) <= (layout.max_words or len(rewrite))
+        if _google_accepts(rewrite)
         for ad in rare.ads[keyword]
         if rewrite not in ad.keywords and not is_blocked(rewrite, set(ad.negatives))
     )
-    return bulk_rows(additions)
+    save_exported(backend.store, advertiser, additions)
+    return bulk_rows((places[ad_id], rewrite) for ad_id, rewrite in additions)
+
+
+def _google_accepts(keyword: str) -> bool:
+    layout = BULK_LAYOUTS["google"]
+    too_long = len(keyword) > layout.max_length or len(keyword.split()) > (layout.max_words or len(keyword))
+    return not too_long and set(keyword).isdisjoint(layout.forbidden_symbols)

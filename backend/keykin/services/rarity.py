@@ -4,6 +4,7 @@ import time
 from datetime import date, timedelta
 from functools import lru_cache
 
+from keykin.rewrite.english import word_classes, zipf
 from keykin.services.backend import Backend
 from keykin.store.performance import WHOLE_AD, read_totals
 from keykin.suggest.strings import MISSING
@@ -36,6 +37,10 @@ class Rarity:
         )
 
     def is_common(self, keyword: str, advertiser: str) -> bool:
+        words = keyword.split()
+        # With one account and no query log, nothing else would show that "running shoes" is common.
+        if len(words) <= 2 and all(word_classes(word) and zipf(word) >= 3 for word in words):
+            return True
         searches, advertisers = self.demand(keyword, advertiser)
         return searches >= _COMMON_SEARCHES or advertisers >= _COMMON_ADVERTISERS
 

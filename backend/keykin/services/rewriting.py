@@ -12,7 +12,6 @@ from keykin.rewrite import adaptive, paper
 from keykin.rewrite.answers import Rewrites, Trace
 from keykin.rewrite.catalogue import Catalogue
 from keykin.rewrite.encoder import Encoder
-from keykin.rewrite.english import word_classes, zipf
 from keykin.rewrite.places import place_in
 from keykin.rewrite.settings import DEFAULT_METHOD, RewriteSettings
 from keykin.rewrite.single_flight import SingleFlight
@@ -124,14 +123,11 @@ class Rewriter:
         return trace
 
     def _why_leave_alone(self, typed: str, keyword: str, advertiser: str) -> str | None:
-        words = keyword.split()
         if not self._web and not visible_version(self._backend.store, advertiser):
             return _NO_DOCUMENTS
         if parse(typed).negative:
             return "A negative keyword is not rewritten."
-        # With one account and no query log, nothing else would show that "running shoes" is common.
-        everyday = len(words) <= 2 and all(word_classes(w) and zipf(w) >= 3 for w in words)
-        if everyday or self._rarity.is_common(keyword, advertiser) or self._rarity.was_shown(keyword, advertiser):
+        if self._rarity.is_common(keyword, advertiser) or self._rarity.was_shown(keyword, advertiser):
             return "This keyword is not rare."
         return "This keyword names a place." if place_in(keyword) else None
 

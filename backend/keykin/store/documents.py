@@ -37,20 +37,18 @@ document_versions = sa.Table(
     sa.Column("version", sa.Text, nullable=False),
 )
 
+# SQLite's time to look up named parameters grows with the square of their number.
+_ROWS_A_STATEMENT = {"insertmanyvalues_page_size": 50}
 _FIELDS = ", ".join(Document.__struct_fields__)
-_SEARCHES = {
-    "sqlite": f"""
-        SELECT {_FIELDS} FROM document_index CROSS JOIN documents ON documents.key = document_index.rowid
-        WHERE document_index MATCH :query AND advertiser IN ('', :advertiser)
-        ORDER BY document_index.rowid LIMIT :limit""",
-    # Materialised, or the planner would walk the table in key order and hope to reach the limit early.
-    "postgresql": f"""
-        WITH found AS MATERIALIZED (
-            SELECT key FROM documents
-            WHERE array_to_tsvector(string_to_array(terms, ' ')) @@ CAST(%(query)s AS tsquery))
-        SELECT {_FIELDS} FROM found JOIN documents USING (key) WHERE advertiser IN ('', %(advertiser)s)
-        ORDER BY key LIMIT %(limit)s""",
+_MATCHES = {
+    "sqlite": "SELECT rowid AS key FROM document_index WHERE document_index MATCH :query",
+    "postgresql": "SELECT key FROM documents "
+    "WHERE array_to_tsvector(string_to_array(terms, ' ')) @@ CAST(:query AS tsquery)",
 }
+# Feeds come sorted by kind of product, so when there are too many matches a scattered sample is taken.
+_SEARCH = f"""
+    SELECT {_FIELDS} FROM ({{matches}} ORDER BY {{key}} * 40503 % 65537, 1 LIMIT :limit) AS found
+    JOIN documents USING (key) WHERE advertiser IN ('', :advertiser) ORDER BY key"""
 
 
 def save_documents(connection: sa.Connection, new: Iterable[Document], advertiser: str | None) -> int:
@@ -67,7 +65,7 @@ def save_documents(connection: sa.Connection, new: Iterable[Document], advertise
     saved = 0
     for batch in batches(_rows(new, owner)):
         # RETURNING makes SQLAlchemy send many rows a statement, and FTS5 flushes once a statement.
-        connection.execute(upsert.returning(documents.c.key), batch)
+        connection.execute(upsert.returning(documents.c.key), batch, execution_options=_ROWS_A_STATEMENT)
         saved += len(batch)
     if saved:
         version = {"version": secrets.token_hex(8)}
@@ -80,13 +78,13 @@ def find_documents(
     store: Store, advertiser: str, terms: Sequence[str], limit: int, *, prefix: bool = False
 ) -> list[Document]:
     """The advertiser's own and public documents that hold every term, oldest first."""
-    dialect = store.catalogue.engine.dialect.name
-    quote, both, either, star = ('"', " AND ", " OR ", "*") if dialect == "sqlite" else ("'", " & ", " | ", ":*")
+    dialect = store.catalogue.engine.dialect
+    quote, both, either, star = ('"', " AND ", " OR ", "*") if dialect.name == "sqlite" else ("'", " & ", " | ", ":*")
     if not all(term.isalnum() for term in terms):
         raise ValueError("An index term has letters and digits only.")
     owners = either.join(quote + _owner_term(owner) + quote for owner in (PUBLIC, advertiser))
     query = f"({owners}){both}" + both.join(quote + term + quote for term in terms) + star * prefix
-    rows = store.catalogue.direct.run(_SEARCHES[dialect], {"query": query, "advertiser": advertiser, "limit": limit})
+    rows = store.catalogue.direct.run(_search_sql(dialect), {"query": query, "advertiser": advertiser, "limit": limit})
     return [Document(*row) for row in rows]
 
 
@@ -140,3 +138,9 @@ def _version_sql(dialect: sa.Dialect) -> str:
     owner = document_versions.c.advertiser
     visible = (owner == sa.bindparam("own")) | (owner == sa.bindparam("public"))
     return str(sa.select(document_versions.c.version).where(visible).compile(dialect=dialect))
+
+
+@cache
+def _search_sql(dialect: sa.Dialect) -> str:
+    key = "rowid" if dialect.name == "sqlite" else "key"
+    return str(sa.text(_SEARCH.format(matches=_MATCHES[dialect.name], key=key)).compile(dialect=dialect))

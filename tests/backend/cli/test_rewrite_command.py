@@ -34,7 +34,9 @@ def test_a_batch_answers_every_line_in_order(run):
 
 
 def test_rare_keywords_go_to_a_file_for_the_editor(run, backend, tmp_path):
-    store_ads(backend, [{"id": "=1+1 / Readers", "advertiser": "default", "keywords": ["35fcread20bk", "paris pc"]}])
+    store_ads(
+        backend, [{"id": "=1+1 / Readers", "advertiser": "default", "keywords": ["35fcread20bk", "paris pc repair"]}]
+    )
     done = run("--rare")
     assert "no performance data" in done.stderr
     assert "naming a place: 1" in done.stderr

@@ -23,6 +23,7 @@ def phrases(answer):
         ("Velmorix QX-4410 Camera Bag, Black", "camera bag"),
         ("QX-4410 Wall Bracket for 55 inch TV", "wall bracket"),
         ("Torvanek QX-4410 Cordless Drill with Battery and Charger", "cordless drill"),
+        ("Stridewick QX-4410 Jumpsuits Summer Short Sleeve", "jumpsuits"),
         ("Candy QX-4410 8kg Washing Machine", "washing machine"),
         ("Aurelvo QX-4410 Bluetooth Speaker, Red", "bluetooth speaker"),
         ("Fernhollow QX-4410 // A roomy hiking backpackHolds 40 litres.", "hiking backpack"),
@@ -45,7 +46,8 @@ def test_the_papers_example_from_one_result_or_twenty(answer, count):
     ("results", "reason"),
     [
         ([], "found nothing"),
-        (["Velmorix QX-9999 Dishwasher"], "found nothing"),
+        (["Velmorix QX-9999 Dishwasher"], "No result is an offer"),
+        (["Cutlery Basket for Halvenna QX-4410"], "No result is an offer"),
         (["Velmorix QX-4410 2TB Drive"], "do not say"),
         (["QX-4410 Black - Free Shipping, Best Price"], "do not say"),
         (["Halvenna QX-4410 Electric Kettle", "Torvanek QX-4410 Cordless Drill"], "disagree"),
@@ -55,6 +57,15 @@ def test_doubt_gives_a_reason_and_no_rewrite(answer, results, reason):
     found = answer("qx-4410", *results)
     assert not found.rewrites
     assert reason in found.reason
+
+
+def test_a_model_name_with_ordinary_words_is_a_name_too(answer):
+    assert phrases(answer("comet x9", "Quillora Comet X9 Smartphone, Blue")) == ["smartphone"]
+
+
+def test_accessories_do_not_outvote_the_product(answer):
+    accessories = [f"{part} Filter, fits Halvenna QX4410" for part in ("Water", "Drain", "Mesh")]
+    assert phrases(answer("qx-4410", *accessories, "Halvenna QX-4410 Dishwasher")) == ["dishwasher"]
 
 
 def test_synonyms_are_no_disagreement(answer):

@@ -39,9 +39,9 @@ def test_rare_means_no_impressions_in_90_days_and_no_place(backend):
 
 
 def test_without_performance_data_ads_decide(backend):
-    others = [ad("x", "kettle", "teapot", advertiser=name) for name in ("one", "two")]
-    own = [ad(name, "tea gifts", "kettle" if name == "a" else f"kt-17{name}") for name in "abc"]
-    build_market(backend, others + own, methods=["synonyms"])
+    others = [ad("x", "kt-1700", "teapot", advertiser=name) for name in ("one", "two")]
+    own = [ad(name, "gifts for tea lovers", "kt-1700" if name == "a" else f"kt-17{name}") for name in "abc"]
+    build_market(backend, [*others, *own, ad("d", "power tools")], methods=["synonyms"])
     rare = find_rare(backend, "acme")
     assert (list(rare.ads), rare.has_performance) == (["kt-17b", "kt-17c"], False)
     with pytest.raises(KeykinError, match="--as"):

@@ -34,6 +34,7 @@ def test_part_numbers_are_found_however_they_are_written(any_backend):
         "drill or freezer": [],
         'dw*" | terms:drill': [],
         "'); ^ (near": [],
+        "한" * 255: [],
         "!!! ☃ ㈱ ½": [],
     }
     search = catalogue(any_backend).search
@@ -44,6 +45,14 @@ def test_products_on_one_page_are_all_kept(backend):
     for _ in range(2):
         store_documents(backend, [Document("1", "KT-17GL kettle"), Document("1", "KT-18GL kettle")])
     assert len(catalogue(backend).search("kettle")) == 2
+
+
+def test_many_matches_are_sampled_from_the_whole_feed(any_backend):
+    kinds = ["kettle"] * 200 + ["drill"] * 200
+    store_documents(any_backend, [Document(str(number), f"Halvenna {kind}") for number, kind in enumerate(kinds)])
+    titles = [found.title for found in catalogue(any_backend).search("halvenna")]
+    assert len(titles) == 20
+    assert 7 <= titles.count("Halvenna drill") <= 13
 
 
 def test_relatives_share_a_start_and_a_maker(any_backend):
