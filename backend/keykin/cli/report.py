@@ -56,7 +56,7 @@ def _print_report(made: "Report") -> None:
     click.echo(printable(formats.title(made)))
     click.echo(" · ".join(formats.facts(made)))
     if made.counts.sessions:
-        click.echo(f"Under each figure is its 95% interval, clustered by {made.clustered_by}.")
+        click.echo(f"Under each figure is its 95% interval, clustered by {made.clustered_by}, if there is enough data.")
         click.echo("Under a difference is its any-time interval, valid however often you look; * if it excludes zero.")
     for note in made.notes:
         click.echo(note)
@@ -64,6 +64,9 @@ def _print_report(made: "Report") -> None:
         for table in whole, whole.differences:
             if table and table.has_figures:
                 _print_table(table)
+    if made.counts.sessions and sys.stdout.isatty():
+        # By now the top has scrolled away.
+        click.secho(f"\n{made.verdict.sentence}", bold=True)
     if made.simulated:
         click.secho(f"\n{formats.SIMULATED}", fg="yellow", bold=True)
 

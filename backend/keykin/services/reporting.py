@@ -22,7 +22,8 @@ def make_report(store: Store, name: str | None = None, *, outside: bool = False,
     """Of the latest experiment by default; of the traffic outside experiments if `outside`, or there was none."""
     if outside and name is not None:
         raise KeykinError("Ask for one experiment or for the traffic outside experiments, not both.")
-    experiment = None if outside else _find(store, name)
+    experiments = {experiment.name: experiment for experiment in read_experiments(store)}
+    experiment = None if outside else _find(experiments, name)
     if by_ad and experiment and experiment.by_advertiser:
         raise KeykinError(f"{experiment.name!r} was split by advertiser, so its intervals must be clustered that way.")
     log = read_log(store, experiment and experiment.name, list(experiment.weights) if experiment else [])
@@ -31,7 +32,12 @@ def make_report(store: Store, name: str | None = None, *, outside: bool = False,
     # The log cannot tell how many keywords an ad has if it only ever saw additions to it.
     added_to = {log.ads[number]: number for number in log.only_added_to().tolist()}
     catalogued = read_catalogued(store, added_to, log.keywords)
-    return analyse(experiment, log, performance, catalogued, _follow_up(store, by_ad), count_grades(store), by_ad=by_ad)
+    report = analyse(
+        experiment, log, performance, catalogued, _follow_up(store, by_ad), count_grades(store), by_ad=by_ad
+    )
+    if not report.simulated and any(each.simulated for each in experiments.values()):
+        report.notes.append("The grades of rewrites include simulated ones.")
+    return report
 
 
 def _follow_up(store: Store, by_ad: bool) -> Rewrites:
@@ -47,8 +53,7 @@ def _follow_up(store: Store, by_ad: bool) -> Rewrites:
     )
 
 
-def _find(store: Store, name: str | None) -> Experiment | None:
-    experiments = {experiment.name: experiment for experiment in read_experiments(store)}
+def _find(experiments: dict[str, Experiment], name: str | None) -> Experiment | None:
     if name is None:
         return next(iter(experiments.values()), None)
     if name not in experiments:

@@ -14,10 +14,10 @@ from keykin.experiment.log import Integers, KeywordsOf, Numbering
 _CHUNK = 10_000
 
 
-def joined(column: sa.ColumnElement[Any]) -> sa.ColumnElement[str]:
-    """One line a row. A query's aggregates see its rows in one order, so its columns line up if none is NULL."""
+def joined(column: sa.ColumnElement[Any], separator: str = "\n") -> sa.ColumnElement[str]:
+    """NULLs are left out. A query's aggregates see its rows in one order, so its columns line up."""
     text = column if isinstance(column.type, sa.Text) else sa.cast(column, sa.Text)
-    return sa.func.coalesce(sa.func.aggregate_strings(text, "\n"), "")
+    return sa.func.coalesce(sa.func.aggregate_strings(text, separator), "")
 
 
 def flag(condition: sa.ColumnElement[bool]) -> sa.ColumnElement[int]:

@@ -56,18 +56,19 @@ class _Reader:
         numbered_methods = Numbering(*methods)
         about = Sessions(Numbering().of(advertiser), numbered_methods.of(method), np.array(opened, np.float64))
         ads, saves, published = self._publications(advertiser)
+        shown, unanswered = self._rounds()
         additions, offered = self._events()
         return Log(
             methods=numbered_methods.texts(),
             keywords=self.keywords,
             ads=ads,
             sessions=about,
-            rounds=self._rounds(),
+            rounds=shown,
             additions=additions,
             publications=saves,
             initial=keywords_of(np.arange(len(initial)), initial, self.keywords),
             offered_rewrites=offered,
-            unanswered=self._unanswered(),
+            unanswered=unanswered,
             published=published,
         )
 
@@ -83,19 +84,22 @@ class _Reader:
         saves = Publications(session, np.array(ad, np.int64), np.array(partial, bool), np.array(confirmed, bool))
         return list(ads), saves, keywords_of(np.arange(len(ad)), keywords, self.keywords)
 
-    def _rounds(self) -> Rounds:
+    def _rounds(self) -> tuple[Rounds, KeywordsOf]:
+        """With the keywords of the empty ones, in one pass: their lists make this by far the largest table."""
         columns = rounds.c.session, rounds.c.iteration, flag(rounds.c.trigger == "requested"), rounds.c.shown
-        query = sa.select(*map(joined, columns)).where(rounds.c.session.between(self.first, self.last))
-        key, iteration, requested, shown = map(integers, self.connection.execute(query).one())
+        is_empty = (rounds.c.shown == 0) & (rounds.c.keywords != "")
+        empty = joined(sa.case((is_empty, rounds.c.session))), joined(sa.case((is_empty, rounds.c.keywords)), "\n\n")
+        query = sa.select(*map(joined, columns), *empty).where(rounds.c.session.between(self.first, self.last))
+        *numbers, lists = self.connection.execute(query).one()
+        key, iteration, requested, shown, empty_key = map(integers, numbers)
         session = self._position(key)
         order = np.lexsort([iteration, session])
         order = order[session[order] >= 0]
-        return Rounds(session[order], iteration[order], requested[order] == 1, shown[order])
-
-    def _unanswered(self) -> KeywordsOf:
-        query = sa.select(rounds.c.session, rounds.c.keywords).join(sessions, sessions.c.key == rounds.c.session)
-        keys, keywords = self._columns(query.where(self.chosen, rounds.c.shown == 0))
-        return keywords_of(self._position(np.array(keys, np.int64)), keywords, self.keywords)
+        asker, keyword = keywords_of(self._position(empty_key), lists.split("\n\n") if lists else [], self.keywords)
+        return (
+            Rounds(session[order], iteration[order], requested[order] == 1, shown[order]),
+            KeywordsOf(asker[asker >= 0], keyword[asker >= 0]),
+        )
 
     def _events(self) -> tuple[Additions, KeywordsOf]:
         kind = sa.case(

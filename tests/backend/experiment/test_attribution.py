@@ -85,6 +85,7 @@ def test_two_methods_in_one_ad_each_get_their_own_keywords(editors):
 def test_each_report_sees_its_own_traffic_alone(editors):
     editors.open().show("a").accept("a").publish("a", id="ad")
     start_experiment(editors.store, "first", {"blend": 1})
+    editors.open().show(keywords=["qzx", "zzq"]).show()
     editors.open().show("a", "b").accept("a", "b").publish("a", "b", id="ad")
     stop_experiment(editors.store)
     editors.open().show("a", "b", "c").accept("a", "b", "c").publish("a", "b", "c", id="another")
@@ -93,3 +94,5 @@ def test_each_report_sees_its_own_traffic_alone(editors):
     assert summary(editors, name="first") == (1, 2, 2, 1)
     assert summary(editors, outside=True) == (2, 2, 2, 1)
     assert make_report(editors.store, outside=True).acceptance_by_rank["blend"][0].shown == 2
+    assert make_report(editors.store, outside=True).no_suggestions == []
+    assert [row.keyword for row in make_report(editors.store, "first").no_suggestions] == ["qzx", "zzq"]

@@ -91,6 +91,8 @@ def test_simulated_traffic_is_labelled_in_every_format_and_never_mined(backend, 
     assert (report["simulated"], report["verdict"]["leader"]) == (True, "blend")
     assert report["rewrites"]["first_impression_ads"] > 0
 
+    assert "include simulated ones" in run("report", "--outside")
+
     text, page = run("report"), run("report", "--html")
     for output in text, page:
         for expected in "Simulated traffic", "blend leads.", "Table 4, winsorised", "Figure 3", "Projection", "RPM":

@@ -67,12 +67,13 @@ def _charts(report: Report) -> dict[str, Markup]:
 
 
 def _bars(groups: Iterable[tuple[str, Comparison, Measure]]) -> list[Bar]:
-    return [
-        Bar(label, found.value, *(found.interval or (None, None)), method)
-        for label, comparison, measure in groups
-        for method, estimates in comparison.methods.items()
-        if (found := estimates[measure.key]).value is not None
-    ]
+    bars = []
+    for label, comparison, measure in groups:
+        for method, estimates in comparison.methods.items():
+            if (found := estimates[measure.key]).value is not None:
+                low, high = found.interval or (None, None)
+                bars.append(Bar(label, found.value, low, high, method))
+    return bars
 
 
 def _history(report: Report) -> Markup:
@@ -99,7 +100,8 @@ def _dates(report: Report) -> list[str]:
     times = [look.time for look in report.history]
     hours = bool(times) and (times[-1] - times[0]).total_seconds() < _HOURS_ONLY
     labels = [f"{time:%a %H:%M}" if hours else f"{time.day} {time:%b}" for time in times]
-    return [label if (len(labels) - at) % 4 == 2 else "" for at, label in enumerate(labels)]
+    every_fourth = {labels[at]: at for at in range(1, len(labels), 4)}
+    return [label if every_fourth.get(label) == at else "" for at, label in enumerate(labels)]
 
 
 def _percent(share: float) -> str:

@@ -81,7 +81,7 @@ def _sample_ratio(report: Report) -> Table:
     finding = "The split does not match the weights" if split.mismatch else "The split matches the weights"
     rows = [
         Row("observed", f"{split.unit.title()} assigned", "count", list(map(Estimate, split.observed.values()))),
-        Row("expected", "Expected", "count", list(map(Estimate, split.expected.values()))),
+        Row("expected", "Expected", "number", list(map(Estimate, split.expected.values()))),
     ]
     return Table(
         "Sample ratio",
