@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from keykin.errors import KeykinError
 
-PATIENCE = 10  # seconds to wait for the scheduler, and then for its first worker
+SCHEDULER_WAIT = 10  # seconds
+WORKER_WAIT = 30
 
 Shared = TypeVar("Shared")
 Result = TypeVar("Result")
@@ -23,14 +24,14 @@ def on_cluster(
         raise KeykinError("Building on a scheduler needs Dask: pip install 'keykin[cluster]'") from error
 
     try:
-        client = Client(address, timeout=PATIENCE, set_as_default=False)
+        client = Client(address, timeout=SCHEDULER_WAIT, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise KeykinError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.") from error
 
     # The ads travel inside the task on purpose: scattered data is lost with the worker that holds it.
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "100GB"}):
         try:
-            client.wait_for_workers(1, timeout=PATIENCE)
+            client.wait_for_workers(1, timeout=WORKER_WAIT)
         except TimeoutError as error:
             raise KeykinError(f"The scheduler has no workers. Start one with `dask worker {address}`.") from error
         prepared = client.submit(prepare, pure=False)

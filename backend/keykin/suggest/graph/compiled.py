@@ -10,6 +10,7 @@ from numba import njit
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 _SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
@@ -21,4 +22,4 @@ def entry(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only compiled code calls."""
-    return cast(Function, njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, njit(**_HELPER_OPTIONS)(function))

@@ -12,7 +12,8 @@ from keykin.suggest.graph.compiled import helper
 from keykin.suggest.graph.index import Index
 from keykin.suggest.graph.postings import read_row
 
-Columns, Floats = NDArray[np.uint32], NDArray[np.float32]
+Columns = NDArray[np.uint32]
+Floats = NDArray[np.float32]
 
 
 @helper

@@ -151,11 +151,11 @@ def _nearest(
             if floor == TINY or count_from(keys, size, key_of(np.float32(floor)), kind) >= WANTED:
                 break
             lower = floor * step if floor > 0.005 else TINY
-            floor = max(lower, score_of(cutoff(keys, size, key_of(np.float32(lower)), kind)))
+            floor = np.float64(score_of(cutoff(keys, size, key_of(np.float32(lower)), kind)))
             step *= 0.9
         cut = cutoff(keys, size, key_of(np.float32(floor)), kind)
         if kind == ALL:
-            guess = min(max(score_of(cut) * 1.1, 0.1), 0.5)
+            guess = min(max(np.float64(score_of(cut)) * 1.1, 0.1), 0.5)
     return rank(keys, size, overall_cut, cut, scratch.ranked), guess
 
 
@@ -168,12 +168,15 @@ def _collect(index: Index, skipped_length: np.float32, floor: float, kind: np.in
         while promising:
             chunk = first_chunk + lowest_bit(promising)
             promising &= promising - 1
+            wanted = scratch.unscored[chunk] & (index.members.shared[chunk] if kind == SHARED else -1)
+            if not wanted:
+                continue
             found = 0
             for offset in range(0, CHUNK, LANES):
                 start = chunk * CHUNK + offset
                 bounds = load(scratch.sums, start) + spread(skipped_length) * load(index.head.lengths, start)
                 found |= at_least(bounds, spread(floor)) << offset
-            found &= scratch.unscored[chunk] & (index.members.shared[chunk] if kind == SHARED else -1)
+            found &= wanted
             scratch.unscored[chunk] ^= found
             while found:
                 scratch.candidates[count] = chunk * CHUNK + lowest_bit(found)
@@ -187,4 +190,4 @@ def _cosine(index: Index, other: int, scratch: Scratch) -> np.float32:
     skipped = np.float32(0)
     for at in range(index.head.starts[other], index.head.starts[other + 1]):
         skipped += scratch.skipped[index.head.columns[at]] * index.head.values[at]
-    return scratch.sums[other] + skipped
+    return np.float32(scratch.sums[other] + skipped)

@@ -9,12 +9,15 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba import extending, types
 from numpy.typing import NDArray
 
 LANES = 16
+
+# Compiled callers do not pass the typing context that an intrinsic declares, which mypy cannot follow.
+_numba: Any = extending
+_intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = _numba.intrinsic
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDICES = ir.VectorType(ir.IntType(32), LANES)
@@ -25,12 +28,12 @@ class LanesType(types.Type):
 
 
 _lanes = LanesType("Lanes")
-register_model(LanesType)(lambda manager, type_: models.PrimitiveModel(manager, type_, _VECTOR))
+_numba.register_model(LanesType)(lambda manager, type_: _numba.models.PrimitiveModel(manager, type_, _VECTOR))
 
 
 def _define(function: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]) -> None:
-    type_callable(function)(lambda _: lambda left, right: _lanes if left == right == _lanes else None)
-    lower_builtin(function, _lanes, _lanes)(lambda _, builder, __, values: emit(builder, *values))
+    _numba.type_callable(function)(lambda _: lambda left, right: _lanes if left == right == _lanes else None)
+    _numba.lower_builtin(function, _lanes, _lanes)(lambda _, builder, __, values: emit(builder, *values))
 
 
 def _larger(builder: Any, left: Any, right: Any) -> Any:
@@ -47,7 +50,7 @@ def _address(context: Any, builder: Any, array_type: Any, array: Any, start: Any
     return builder.bitcast(builder.gep(data, [start]), _VECTOR.as_pointer())
 
 
-@intrinsic
+@_intrinsic
 def load(_: Any, array: Any, start: Any) -> Any:
     """array[start : start + LANES], of a contiguous float32 array."""
 
@@ -57,7 +60,7 @@ def load(_: Any, array: Any, start: Any) -> Any:
     return _lanes(array, types.intp), emit
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, array: Any, start: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, array, *values[:2]), align=4)
@@ -65,7 +68,7 @@ def store(_: Any, array: Any, start: Any, value: Any) -> Any:
     return types.void(array, types.intp, _lanes), emit
 
 
-@intrinsic
+@_intrinsic
 def spread(_: Any, number: Any) -> Any:
     """The same number in every lane."""
 
@@ -76,7 +79,7 @@ def spread(_: Any, number: Any) -> Any:
     return _lanes(types.float32), emit
 
 
-@intrinsic
+@_intrinsic
 def largest(_: Any, value: Any) -> Any:
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
         best = values[0]
@@ -88,7 +91,7 @@ def largest(_: Any, value: Any) -> Any:
     return types.float32(_lanes), emit
 
 
-@intrinsic
+@_intrinsic
 def at_least(_: Any, value: Any, floor: Any) -> Any:
     """A mask with one bit for each lane that reaches the floor."""
 
@@ -98,13 +101,13 @@ def at_least(_: Any, value: Any, floor: Any) -> Any:
     return types.int64(_lanes, _lanes), emit
 
 
-@intrinsic
+@_intrinsic
 def lowest_bit(_: Any, mask: Any) -> Any:
     """The position of the lowest bit that is set."""
     return types.int64(types.int64), lambda _, builder, __, values: builder.cttz(values[0], ir.IntType(1)(0))
 
 
-@intrinsic
+@_intrinsic
 def count_bits(_: Any, mask: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
 

@@ -24,7 +24,7 @@ def tag_keywords(keywords: NDArray[np.int32], shared: NDArray[np.bool_]) -> Keys
 
 
 @helper
-def key_of(score: float) -> np.int64:
+def key_of(score: np.float32) -> np.int64:
     return np.int64(np.float32(score).view(np.int32)) << 32
 
 
@@ -34,7 +34,7 @@ def score_of(key: np.int64) -> np.float32:
 
 
 @helper
-def count_from(keys: Keys, size: int, lowest: np.int64, kind: np.int64) -> int:
+def count_from(keys: Keys, size: int | np.int64, lowest: np.int64, kind: np.int64) -> int:
     count = 0
     for at in range(size):
         count += (keys[at] >= lowest) & (keys[at] & kind == kind)
@@ -42,7 +42,7 @@ def count_from(keys: Keys, size: int, lowest: np.int64, kind: np.int64) -> int:
 
 
 @helper
-def cutoff(keys: Keys, size: int, low: np.int64, kind: np.int64) -> np.int64:
+def cutoff(keys: Keys, size: np.int64, low: np.int64, kind: np.int64) -> np.int64:
     """A key that exactly WANTED keys of this kind reach, or `low` if no more than that reach it."""
     count, high = count_from(keys, size, low, kind), key_of(np.float32(2))
     while count > WANTED:
@@ -56,7 +56,7 @@ def cutoff(keys: Keys, size: int, low: np.int64, kind: np.int64) -> np.int64:
 
 
 @helper
-def rank(keys: Keys, size: int, cut: np.int64, shared_cut: np.int64, ranked: Keys) -> int:
+def rank(keys: Keys, size: np.int64, cut: np.int64, shared_cut: np.int64, ranked: Keys) -> int:
     """Put the keys that make either cut into `ranked`, best first, and return their number."""
     kept = 0
     for at in range(size):
