@@ -3,6 +3,8 @@
 import random
 from collections import defaultdict
 
+from msgspec.structs import replace
+
 from keykin.records import Ad, Query
 
 
@@ -14,7 +16,7 @@ class RandomMarket:
         self.advertisers = ["default", *(self._word() for _ in range(chance.randint(3, 14)))]
         ambiguous = self._word()
         self.trades = [[ambiguous, *(self._word() for _ in range(7))] for _ in range(3)]
-        self.ads, self.queries, self.users = [], [], defaultdict(set)
+        self.ads, self.users, logged = [], defaultdict(set), {}
         for words in self.trades:
             keywords = words + [self._phrase(words) for _ in range(12)]
             for _ in range(chance.randint(25, 45)):
@@ -28,7 +30,13 @@ class RandomMarket:
             texts = {f"{chance.choice(keywords)} {self._word()}" for _ in range(12)} | set(chance.sample(keywords, 5))
             for text in sorted(texts):
                 for log in chance.sample([None, *self.advertisers[:3]], chance.randint(1, 2)):
-                    self.queries.append(Query(text, chance.choice([1, 4, 5, chance.randint(100, 999)]), log))
+                    logged[text, log] = chance.choice([1, 4, 5, chance.randint(100, 999)])
+        self.queries = [Query(text, searches, log) for (text, log), searches in logged.items()]
+
+    def without(self, texts):
+        """The ads and queries as they would be had nobody used these."""
+        ads = [replace(ad, keywords=[keyword for keyword in ad.keywords if keyword not in texts]) for ad in self.ads]
+        return ads, [query for query in self.queries if query.text not in texts]
 
     def keywords_for(self, viewer, min_advertisers):
         return {

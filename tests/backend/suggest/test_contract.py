@@ -47,9 +47,7 @@ def suggester(model):
 
 
 @pytest.fixture(params=METHODS)
-def method(request, model):
-    if request.param not in model.info.methods:
-        pytest.skip("not built")
+def method(request):
     return request.param
 
 

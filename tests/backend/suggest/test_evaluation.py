@@ -2,12 +2,15 @@ import json
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from scipy import stats
 
+from keykin.cli.main import keykin
 from keykin.errors import KeykinError
 from keykin.records import Ad, Query
 from keykin.suggest.evaluation import Case, estimate, evaluate, folds, outcome
 from keykin.suggest.methods import BuildOptions
+from keykin.suggest.names import METHODS
 from keykin.suggest.types import Request
 from support.markets import small_market, store_ads
 
@@ -67,10 +70,12 @@ def test_too_few_ads_are_refused():
         evaluate(ads_of(3, 3, lambda *_: ["one", "two"]), [], BuildOptions(), 100)
 
 
-def test_the_command_prints_repeatable_figures_and_a_chart_and_builds_no_model(backend, keykin, tmp_path):
+def test_the_command_prints_repeatable_figures_and_a_chart_and_builds_no_model(backend, tmp_path):
     store_ads(backend, small_market())
-    found = json.loads(keykin.run("evaluate", "--cases", 10, "--json"))
-    table = keykin.run("evaluate", "--cases", 10, "--chart", tmp_path / "chart.html")
+    command = CliRunner(env={"KEYKIN_HOME": str(backend.settings.home)})
+    found = json.loads(command.invoke(keykin, ["evaluate", "--cases", "10", "--json"]).stdout)
+    table = command.invoke(keykin, ["evaluate", "--cases", "10", "--chart", str(tmp_path / "chart.html")]).stdout
+    assert set(found["methods"]) == set(METHODS)
     for method, scores in found["methods"].items():
         assert "{value:.2f} ({low:.2f} to {high:.2f})".format(**scores["hits"]) in table
         assert method in (tmp_path / "chart.html").read_text()

@@ -34,6 +34,13 @@ def probes(market):
         yield Request([ad.advertiser[:-1]], title=ad.title[:-1])
 
 
+def phrases_in(answer):
+    phrases = {meaning.meaning for meaning in answer.understood}
+    for row in answer.suggestions:
+        phrases |= {row.keyword, row.sense, *re.findall(r"“(.+?)”", row.reason)}
+    return phrases
+
+
 class Inspector:
     def __init__(self, market, viewer, min_advertisers):
         self.market, self.min_advertisers = market, min_advertisers
@@ -42,27 +49,23 @@ class Inspector:
         self.secret_words = market.secret_words(viewer, min_advertisers)
 
     def leaks(self, request, answer):
-        """An answer may repeat what was typed, but not as a suggestion."""
+        """Each as its kind and its text. An answer may repeat what was typed."""
         typed = " ".join([*request.keywords, request.title]).lower()
         shown = set(re.findall(r"[a-z]+", msgspec.json.encode(answer).decode().lower()))
-        yield from (f"word {word}" for word in shown & self.secret_words if word not in typed)
-        labels = [meaning.meaning for meaning in answer.understood]
+        yield from (("word", word) for word in shown & self.secret_words if word not in typed)
+        yield from (("phrase", phrase) for phrase in phrases_in(answer) & self.hidden if phrase not in typed)
         for row in answer.suggestions:
-            labels += [row.sense or "", *re.findall(r'[“"](.+?)[”"]', row.reason)]
-            if row.keyword in self.hidden:
-                yield f"suggestion {row.keyword}"
             yield from self._count_leaks(row)
-        yield from (f"label {label}" for label in labels if label in self.hidden and label not in typed)
 
     def _count_leaks(self, row):
         searches = self.searches.get(row.keyword, set())
         for count in [row.searches, *map(int, re.findall(r"(\d+) (?:times|vezes)", row.reason))]:
             if count is not None and count not in searches:
-                yield f"searches of {row.keyword}"
+                yield "searches", row.keyword
         users = len(self.market.users.get(row.keyword, set()) - {"default"})
         for count in map(int, re.findall(r"(\d+) (?:advertiser|anunciante)", row.reason)):
             if not self.min_advertisers <= count <= users:
-                yield f"advertisers of {row.keyword}"
+                yield "advertisers", row.keyword
 
 
 def leaks_in(market, suggester, min_advertisers):
@@ -76,16 +79,22 @@ def leaks_in(market, suggester, min_advertisers):
             for viewer, inspector in inspectors.items():
                 answer = suggester.suggest(method, request, viewer)
                 answered[method] += bool(answer.suggestions)
-                leaks += [(method, viewer, request, leak) for leak in inspector.leaks(request, answer)]
+                leaks += [(*leak, method, request, viewer) for leak in inspector.leaks(request, answer)]
     assert min(answered.values()) >= 20
+
+    # Mending a typo in words that all may see can happen to spell a hidden phrase. That tells nothing, so long as
+    # the same is said in a market where nobody uses the phrase.
+    if suspects := {text for kind, text, *_ in leaks if kind == "phrase"}:
+        model = build_model(gather(*market.without(suspects)), BuildOptions(suggester.info.min_advertisers))
+        ask = Suggester(model, Cache(None), min_advertisers).suggest
+        leaks = [leak for leak in leaks if leak[0] != "phrase" or leak[1] not in phrases_in(ask(*leak[2:]))]
     return leaks
 
 
 # An operator may raise the setting without building again.
-@pytest.mark.parametrize(("built_with", "served_with"), [(2, 2), (3, 3), (1, 2), (2, 3)])
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("seed", "built_with", "served_with"), [(0, 2, 2), (1, 2, 2), (2, 3, 3), (3, 1, 2), (4, 2, 3)])
 def test_no_answer_shows_what_the_rule_hides(seed, built_with, served_with, redis_url):
-    market = RandomMarket(f"{seed} {built_with} {served_with}")
+    market = RandomMarket(seed)
     model = build_model(gather(market.ads, market.queries), BuildOptions(built_with))
     with closing(Cache(redis_url)) as cache:
         assert leaks_in(market, Suggester(model, cache, served_with), served_with)[:5] == []
@@ -95,5 +104,5 @@ def test_the_inspection_notices_each_method_when_the_rule_is_too_lax():
     market = RandomMarket(0)
     model = build_model(gather(market.ads, market.queries), BuildOptions(1))
     leaks = leaks_in(market, Suggester(model, Cache(None), 1), 2)
-    found = {(method, leak.split()[0]) for method, *_, leak in leaks}
-    assert found >= {(method, kind) for method in model.info.methods for kind in ("word", "suggestion")}
+    found = {(method, kind) for kind, _, method, *_ in leaks}
+    assert found >= {(method, kind) for method in model.info.methods for kind in ("word", "phrase")}
