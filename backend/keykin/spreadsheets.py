@@ -26,7 +26,8 @@ class Place(NamedTuple):
         return cls(campaign, group) if separator else cls("", ad)
 
     def as_id(self) -> str:
-        return " / ".join(filter(None, (self.campaign, self.group))) or self.platform_id
+        group = self.group or self.platform_id
+        return f"{self.campaign} / {group}" if self.campaign and group else group or self.campaign
 
 
 class BulkLayout(NamedTuple):
@@ -52,7 +53,7 @@ BULK_LAYOUTS: dict[Platform, BulkLayout] = {
     "microsoft": BulkLayout(
         header=("Type", "Status", "Parent Id", "Campaign", "Ad Group", "Keyword", "Match Type", "Name"),
         preamble=[("Format Version", "", "", "", "", "", "", "6.0")],
-        row=("Keyword", "Paused", "{platform_id}", "{campaign}", "{group}", "{keyword}", "{match}", ""),
+        row=("Keyword", "Paused", "{parent}", "{campaign}", "{group}", "{keyword}", "{match}", ""),
         max_length=100,
         max_words=None,
         forbidden_symbols="",
@@ -75,5 +76,7 @@ def bulk_rows(
     yield layout.header
     yield from layout.preamble
     for place, keyword in keywords:
-        values = place._asdict() | {"keyword": keyword, "match": match.title()}
+        # The number may be another platform's, so it is written only where no name is known.
+        parent = "" if place.group else place.platform_id
+        values = place._asdict() | {"parent": parent, "keyword": keyword, "match": match.title()}
         yield [cell.format_map(values) for cell in layout.row]

@@ -63,7 +63,7 @@ def _importing(*fields: str) -> Callable[[Callable[..., "Summary"]], Callable[..
 @click.option("--replace", is_flag=True, help="Drop the keywords and negatives that a table's ads no longer have.")
 def ads(run: "Import", advertiser: str | None, replace: bool) -> "Summary":
     """Add ads from an ad platform's export, a table or JSON Lines."""
-    from keykin.services.importing import import_ads
+    from keykin.services.importing_ads import import_ads
 
     return import_ads(run, advertiser or DEFAULT_ADVERTISER, replace=replace)
 

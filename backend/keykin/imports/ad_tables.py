@@ -13,6 +13,7 @@ from keykin.imports.languages import mentions
 from keykin.imports.tables import Table
 from keykin.records import MAX_KEYWORDS
 
+_HELD_GROUPS = 60_000
 _INSERTION = re.compile(r"\{keyword:([^{}]*)\}", re.IGNORECASE)
 
 
@@ -58,25 +59,13 @@ class AdTable:
             table.columns.pop("ad", None)
         self._table, self._groups = table, Groups(table, advertiser)
         self._gathered: dict[Mention, Gathered] = {}
-        self._has_groups = table.has("group", "group_id", "parent", "ad", "id")
+        self.carried = 0
+        self._has_groups = table.has("group", "group_id", "parent", self._groups.fields[1])
         # Whether each row is a whole ad. Any other table may have been filtered.
         self.is_complete = table.has("keywords", "negatives") and not table.has("keyword", "negative")
-        self._gather()
 
     def groups(self) -> Iterator[tuple[Reference, Gathered]]:
-        """Each ad group, and each campaign that has negatives of its own."""
-        merged: dict[Reference, Gathered] = {}
-        for mention in list(self._gathered):
-            reference, gathered = self._groups.resolve(mention), self._gathered.pop(mention)
-            if (first := merged.setdefault(reference, gathered)) is not gathered:
-                first.absorb(gathered)
-        for reference, gathered in merged.items():
-            if problem := reference.fault() or _too_many(gathered):
-                self._table.skip(gathered.line, problem, repr(reference.id or reference.place.as_id()))
-            else:
-                yield reference, gathered
-
-    def _gather(self) -> None:
+        """Each ad group, and each campaign with negatives of its own. A large table may give one in several parts."""
         table, groups = self._table, self._groups
         fields = "keyword", "negative", "keywords", "negatives", "list", "is_negative", "title", "description", "url"
         start, mixed = len(groups.fields), table.layout.mixed_rows
@@ -90,7 +79,7 @@ class AdTable:
                 table.skip(line, "it names a list of negatives, whose keywords are not in the file", negative)
                 continue
             kind = row_kind(row_type, match, flag, groups.typed_rows)
-            if keyword and kind != "other" and not is_product_target(keyword):
+            if keyword and kind != "other" and not is_product_target(keyword, match):
                 self._add(line, mention, keyword, kind == "negative")
             if negative:
                 self._add(line, mention, negative, True)
@@ -100,10 +89,29 @@ class AdTable:
                     for item in read_list(cell):
                         self._add(line, mention, item, is_negative)
             if title or (not mixed and (description or (url and ad_urls))):
-                if _names_ad(mention):
+                # Ad extensions have headlines too.
+                if _names_ad(mention) and (not groups.typed_rows or row_type.lower().endswith("ad")):
                     self._of(line, mention).add_text(_texts(title), _texts(description), url)
             elif not (mixed or keyword or negative or keywords or negatives):
                 table.skip(line, "it has no keyword")
+            # In a bulk file a later row may still name a parent, or add ad text.
+            if len(self._gathered) >= _HELD_GROUPS and not mixed:
+                yield from self._hand_over()
+        yield from self._hand_over()
+
+    def _hand_over(self) -> Iterator[tuple[Reference, Gathered]]:
+        merged: dict[Reference, Gathered] = {}
+        for reference, gathered in self._groups.drain(self._gathered):
+            if (first := merged.setdefault(reference, gathered)) is not gathered:
+                first.absorb(gathered)
+        for reference, gathered in merged.items():
+            if problem := reference.fault() or _too_many(gathered):
+                self._table.skip(gathered.line, problem, repr(reference.id or reference.place.as_id()))
+            elif not (reference.id or any(reference.place)):
+                self._table.skip(gathered.line, "its campaign or ad group is not named anywhere in the file")
+            else:
+                self.carried += len(gathered.keywords) + len(gathered.negatives)
+                yield reference, gathered
 
     def _add(self, line: int, mention: Mention, typed: str, negative: bool) -> None:
         keyword = read_keyword(typed)
@@ -111,8 +119,8 @@ class AdTable:
             self._table.skip(line, keyword, repr(typed))
             return
         negative = negative or keyword.negative
-        # Only a bulk file has keywords straight under a campaign: Amazon's brand campaigns have no groups.
-        in_campaign = (mention[2] or mention[4]) and (negative or self._groups.typed_rows)
+        # Only Amazon has keywords straight under a campaign: its brand campaigns may have no groups.
+        in_campaign = (mention[2] or mention[4]) and (negative or (self._has_groups and self._table.has("entity")))
         if in_campaign or _names_ad(mention):
             gathered = self._of(line, mention)
             (gathered.negatives if negative else gathered.keywords).append(keyword.text)

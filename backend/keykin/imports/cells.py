@@ -1,6 +1,7 @@
 """Keywords and other text as they come out of files."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from functools import lru_cache
 from typing import Literal
@@ -20,6 +21,7 @@ _SPREADSHEET_ERROR = re.compile(
     r"|#n/[ad]|#nv|err:\d{3}"
 )
 _PRODUCT_TARGET = re.compile(r'\*|[a-z-]+=".*"')
+_AUTOMATIC_TARGETS = {"close-match", "loose-match", "substitutes", "complements"}
 # An apostrophe or ="..." keeps text from a spreadsheet's formulas, and = is what it puts before a leading sign.
 _GUARD = re.compile(r"""^(?:'(?=[-=+@])|=(?=[-+])|="(.*)"$)""")
 _LIST_SEPARATOR = re.compile(r"[,;|\r\n]")
@@ -41,7 +43,9 @@ def read_keyword(typed: str) -> Keyword | str:
     return keyword
 
 
-def is_product_target(cell: str) -> bool:
+def is_product_target(cell: str, match: str) -> bool:
+    if match == "-" and cell in _AUTOMATIC_TARGETS:
+        return True
     return cell.endswith(('"', "*")) and bool(_PRODUCT_TARGET.fullmatch(cell))
 
 
@@ -64,5 +68,5 @@ def read_list(cell: str) -> list[str]:
 
 
 def storable(text: str, length: int) -> str:
-    """PostgreSQL cannot store NUL."""
-    return text[:length].replace("\x00", "")
+    """With its accents composed, as a Mac may not have, and without NUL, which PostgreSQL cannot store."""
+    return unicodedata.normalize("NFC", text[:length]).replace("\x00", "").strip()

@@ -28,8 +28,12 @@ class Source(NamedTuple):
         return self.data.peek().startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
     def is_json(self) -> bool:
-        start = self.data.peek()[:1000].lstrip(b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n")
-        return start.startswith(b"{") or self.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson", ".json"))
+        named = self.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson", ".json"))
+        return named or self.first_signs().startswith((b"{", b"[{"))
+
+    def first_signs(self) -> bytes:
+        """The ASCII that the file starts with, without white space, in any encoding."""
+        return self.data.peek()[:1000].translate(None, b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n")
 
 
 @contextmanager
@@ -62,6 +66,6 @@ def unpack(file: Any) -> Bytes:
         archive = zipfile.ZipFile(data)
         members = [member for member in archive.infolist() if not member.filename.startswith("__MACOSX")]
         if len(members) == 1 and not members[0].flag_bits & 1:
-            return io.BufferedReader(archive.open(members[0]), HEAD_BYTES)  # type: ignore[type-var]
+            return io.BufferedReader(archive.open(members[0]), HEAD_BYTES)  # type: ignore[arg-type]
         data.seek(0)
     return data

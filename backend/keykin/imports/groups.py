@@ -1,9 +1,13 @@
 """Which ad a row of a table speaks of."""
 
+import sys
+from collections import deque
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+from unicodedata import normalize
 
-from keykin.imports.cells import MAX_NAME, unguarded
+from keykin.imports.cells import unguarded
 from keykin.imports.languages import is_name_of, mentions
 from keykin.imports.tables import Table
 from keykin.spreadsheets import Place
@@ -11,6 +15,10 @@ from keykin.spreadsheets import Place
 # The cells that say so, as `Groups.fields` orders them.
 Mention = tuple[str, ...]
 MENTION_CELLS = 7
+# Google allows 255 for a campaign and for a group. PostgreSQL cannot index much more.
+MAX_NAMES = 650
+
+Held = TypeVar("Held")
 
 
 class Reference(NamedTuple):
@@ -21,10 +29,10 @@ class Reference(NamedTuple):
     place: Place
 
     def fault(self) -> str | None:
-        for name in self.advertiser, self.id, self.place.as_id(), self.place.platform_id:
-            if len(name) > MAX_NAME or "\x00" in name:
-                return f"a name holds a NUL or has more than {MAX_NAME} characters"
-        return None
+        names = "".join((self.advertiser, self.id, *self.place))
+        if "\x00" in names:
+            return "a name holds a NUL"
+        return f"its names have more than {MAX_NAMES} characters" if len(names) > MAX_NAMES else None
 
 
 class Groups:
@@ -32,8 +40,8 @@ class Groups:
 
     def __init__(self, table: Table, advertiser: str) -> None:
         self._advertiser = advertiser
-        # A bare "ID" beside a group's name may number the rows.
-        named = table.has("group", "parent") and "id" not in table.options.columns
+        # A bare "ID" beside a keyword and its campaign is the keyword's.
+        named = table.has("parent") or (table.has("keyword", "negative") and table.has("campaign", "group"))
         self.fields = (
             *("advertiser", table.first_of("ad", "" if named else "id"), "campaign", "group"),
             *("campaign_id", "group_id", "parent"),
@@ -60,26 +68,36 @@ class Groups:
                 return cells[0], "", campaign, "", campaign_id or parent, "", ""
             elif level == "in list":
                 return cells[0], "", "", "", "", "", ""
+        cells[2] = sys.intern(cells[2])
         return tuple(cells[:MENTION_CELLS])
 
-    def resolve(self, mention: Mention) -> Reference:
-        """Call it after the last row."""
-        advertiser, ad, campaign, group, campaign_id, group_id, parent = map(unguarded, mention)
+    def drain(self, by_mention: dict[Mention, Held]) -> Iterator[tuple[Reference, Held]]:
+        """Resolve each mention in order, and let go of it."""
+        waiting = deque(by_mention)
+        while waiting:
+            mention = waiting.popleft()
+            yield self._resolve(mention), by_mention.pop(mention)
+
+    def _resolve(self, mention: Mention) -> Reference:
+        advertiser, ad, campaign, group, campaign_id, group_id, parent = mention
         number = group_id or parent
         if number and number in self._groups:
             its_campaign, its_campaign_id, its_name = self._groups[number]
             campaign, campaign_id, group = campaign or its_campaign, campaign_id or its_campaign_id, group or its_name
         if campaign_id and not campaign:
             campaign = self._campaigns.get(campaign_id, "")
-        # A number stands for a name that the file lacks. A negative one holds only within its file.
-        if not (group or (self.typed_rows and campaign and not parent)):
-            group = number if campaign else ""
-        return Reference(advertiser or self._advertiser, ad, Place(campaign, group, number if _is_id(number) else ""))
+        platform_id = number and _platform_id(unguarded(number))
+        place = Place(_name(campaign), _name(group or ("" if platform_id else number)), platform_id)
+        return Reference(_name(advertiser) if advertiser else self._advertiser, ad and unguarded(ad), place)
 
 
-def _is_id(number: str) -> bool:
-    # A spreadsheet rounds a long id to 1.2E+11, which many groups would then share.
-    return not number.startswith("-") and "E+" not in number
+def _name(cell: str) -> str:
+    return normalize("NFC", unguarded(cell))
+
+
+def _platform_id(number: str) -> str:
+    # A negative id holds only within its file. A spreadsheet rounds a long one to 1.2E+11, which many would share.
+    return "" if number.startswith("-") or "e+" in number.lower() else number.removesuffix(".0")
 
 
 @lru_cache(256)

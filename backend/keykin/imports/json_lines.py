@@ -7,6 +7,7 @@ from typing import BinaryIO, TypeVar
 
 import msgspec
 
+from keykin.errors import KeykinError
 from keykin.imports.files import Bytes, Source, readable, unpack
 from keykin.imports.summary import Summary
 
@@ -22,6 +23,8 @@ def read_requests(file: BinaryIO, kind: type[Line]) -> Iterator[tuple[int, Line 
 def read_lines(source: Source, kind: type[Line], summary: Summary) -> Iterator[tuple[int, Line]]:
     """The usable lines of a file to import, with their numbers."""
     summary.recognised(source.name, "JSON Lines")
+    if source.first_signs().startswith(b"[{"):
+        raise KeykinError(f"{source.name} is one JSON array. Write one object a line, as `jq -c '.[]'` does.")
     for number, line in _decode(source.data, kind, errors="strict"):
         if isinstance(line, str):
             summary.skip(source.name, number, "not a valid line", line)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache
 from importlib.resources import files
 
@@ -41,7 +41,7 @@ _NAMES = {
 # "Headline 2", "Cost (USD)" and "Campaign name (Informational only)" are columns; "Impr. (Top)" is another measure.
 _SUFFIXES = {
     re.compile(r"\d{1,2}\s*$"): ("title", "description"),
-    re.compile(r"[(\[][^()\[\]]*[)\]]\s*$"): ("campaign", "group", "cost"),
+    re.compile(r"[(\[][^()\[\]]*[)\]]\s*$"): ("campaign", "group", "keyword", "cost"),
 }
 
 
@@ -66,6 +66,14 @@ def language_of(header: Sequence[str]) -> Language:
     )
 
 
+def drop_false_friends(columns: Columns, header: Sequence[str], language: Language, chosen: Container[str]) -> None:
+    """A "Tag" is a day only in a German table, and "Nombre" a count only in a French one."""
+    for field in (field for field in ("day", "count") if field not in chosen):
+        names = {bare(name) for known in (language, LANGUAGES["en"]) for name in known.columns[field]}
+        if kept := [at for at in columns.pop(field, []) if bare(header[at]) in names]:
+            columns[field] = kept
+
+
 def words(meaning: str) -> list[str]:
     return [word for language in LANGUAGES.values() for word in language.words[meaning]]
 
@@ -84,5 +92,5 @@ def _field(name: str) -> tuple[str, int] | None:
         return known
     for suffix, fields in _SUFFIXES.items():
         if (known := _NAMES.get(bare(suffix.sub("", name)))) and known[0] in fields:
-            return known[0], known[1] + 1
+            return known[0], known[1] + int(re.sub(r"\D", "", name)[-2:] or 1)
     return None

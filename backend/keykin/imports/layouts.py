@@ -32,6 +32,7 @@ LAYOUTS = (
     Layout("Microsoft Advertising bulk file", "type parent", _BOTH, mixed_rows=True, ignores=("ad",)),
     Layout("Microsoft Advertising bulk file", "type", _BOTH, "format version", mixed_rows=True, ignores=("ad",)),
     Layout("Google Ads Editor export", "criterion keyword", _BOTH, mixed_rows=True, ignores=_IDS),
+    Layout("product feed", "title url mpn|gtin|category", ("documents",)),
     Layout("search-terms report", "query impressions|clicks|interactions", ("queries",)),
     Layout("query log", "query", ("queries",)),
     Layout("table of keywords with volumes", "keyword volume|count group|ad", (*_BOTH, "queries")),
@@ -39,21 +40,24 @@ LAYOUTS = (
     Layout("query log", "keyword count", ("queries",)),
     Layout("Microsoft Advertising keyword report", "keyword", _BOTH, "report name", ignores=_IDS, day_first=False),
     Layout("keyword report", "keyword group impressions|clicks|interactions", _BOTH, ignores=("id",)),
+    Layout("keyword report", "keyword impressions", _BOTH),
     Layout("table with one keyword a row", "keyword", _BOTH),
     Layout("table with one ad a row", "keywords|negatives", _BOTH),
     Layout("negative-keyword report", "negative", ("ads",)),
     Layout("report per ad", "ad|id|group|group_id impressions", ("performance",)),
-    Layout("product feed", "title url|id|mpn|gtin", ("documents",)),
-    Layout("table of documents", "title description", ("documents",)),
+    Layout("table of documents", "title url|id|mpn|gtin|description", ("documents",)),
 )
 
-# What to say when a table has none of the layouts of its kind.
-WANTED: dict[Kind, str] = {
-    "ads": "has neither keywords nor negatives. Export the keywords, or name their column with --column keyword=NAME",
-    "performance": (
-        "has no impressions by keyword or by ad. Export a keyword report, or name the columns with "
-        "--column keyword=NAME --column impressions=NAME"
+# What a table lacks when it has none of the layouts of a kind, and the fix.
+WANTED: dict[Kind, tuple[str, str]] = {
+    "ads": (
+        "keywords or negatives by ad group",
+        "Export the keywords, or name their column with --column keyword=NAME",
     ),
-    "queries": "has no column of queries. Name it with --column query=NAME",
-    "documents": "has no titles with links or descriptions. Name them with --column title=NAME --column url=NAME",
+    "performance": (
+        "impressions by keyword or by ad",
+        "Export a keyword report, or name the columns with --column keyword=NAME --column impressions=NAME",
+    ),
+    "queries": ("column of queries", "Name it with --column query=NAME"),
+    "documents": ("titles with links or descriptions", "Name them with --column title=NAME --column url=NAME"),
 }

@@ -10,12 +10,13 @@ _LARGEST = 10**12
 _NO_VALUE = {"", "-", "–", "—", "n/a", "na", "null"}
 _SPACING = re.compile(r"[\s'’]")
 # The whole part may be grouped in thousands, or in India's lakhs.
+_GROUPED = r"[1-9]\d{0,2}(?:G\d{2,3})*G\d{3}(?:D\d+)?"
+_PLAIN = r"(?:\d+|\d*D\d+)(?:[eE][-+]?\d+)?"
 _FORMS = {
-    decimal: re.compile(
-        rf"(?:\d*|[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}})(?:[{decimal}]\d+)?(?:[eE][-+]?\d+)?"
-    )
+    decimal: re.compile(f"{_GROUPED}|{_PLAIN}".replace("D", f"[{decimal}]").replace("G", f"[{group}]"))
     for decimal, group in (".,", ",.")
 }
+_CENTS = re.compile(r"\d{1,9}(?:[.,]\d\d?)?")
 _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹₩₽₺]|[A-Z]{3})"
 _AMOUNT = re.compile(rf"^{_CURRENCY}|{_CURRENCY}$")
 _RANGE = re.compile(r"([\d.,\s]+?)\s*([KM]?)\s*[-–]\s*[\d.,\s]+[KM]?")
@@ -41,6 +42,8 @@ def read_volume(text: str) -> int:
 
 def read_amount(text: str, decimal: str | None) -> float | None:
     """`decimal` settles only what can be read both ways. An empty cell is None."""
+    if _CENTS.fullmatch(text):
+        return float(text.replace(",", "."))
     if text.lower() in _NO_VALUE:
         return None
     readings = _readings(text)
@@ -64,7 +67,7 @@ def _readings(text: str) -> dict[str, float]:
     digits = _AMOUNT.sub("", _SPACING.sub("", unicodedata.normalize("NFKC", text)))
     found = {}
     for decimal, form in _FORMS.items():
-        if digits[:1] not in "eE" and form.fullmatch(digits):
+        if form.fullmatch(digits):
             value = float(digits.replace("," if decimal == "." else ".", "").replace(",", "."))
             if value < _LARGEST:
                 found[decimal] = value

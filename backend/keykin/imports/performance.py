@@ -65,8 +65,7 @@ class PerformanceTable:
         return self._stated or (Period(min(days), max(days)) if days else ALL_TIME)
 
     def _references(self) -> Iterator[tuple[Reference, list[_Row]]]:
-        for mention in list(self._rows):
-            reference, rows = self._groups.resolve(mention), self._rows.pop(mention)
+        for reference, rows in self._groups.drain(self._rows):
             if problem := reference.fault():
                 self._table.skip(rows[0][0], problem)
             else:
@@ -99,7 +98,9 @@ class PerformanceTable:
         for line, cells in table.rows(*groups.fields, *fields, "impressions", clicks_field, "cost"):
             mention = groups.mention(cells)
             match, flag, text, day, impressions, clicks, cost = cells[start:]
-            if row_kind(cells[start - 2], match, flag, groups.typed_rows) != "keyword" or is_product_target(text):
+            if row_kind(cells[start - 2], match, flag, groups.typed_rows) != "keyword" or is_product_target(
+                text, match
+            ):
                 continue
             if text:
                 keyword = read_keyword(text)

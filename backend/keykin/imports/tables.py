@@ -11,7 +11,7 @@ from typing import Any
 from keykin.errors import KeykinError
 from keykin.imports.files import Source
 from keykin.imports.grids import TOP_ROWS, Grid, Row, read_grids
-from keykin.imports.languages import language_of, recognise, words
+from keykin.imports.languages import drop_false_friends, language_of, recognise, words
 from keykin.imports.layouts import LAYOUTS, WANTED, Kind, Layout
 from keykin.imports.summary import Summary
 
@@ -45,6 +45,7 @@ class Table:
         self.titles = [" ".join(filter(None, cells)) for cells in top[:start]]
         self.columns = recognise(self.header, options.columns)
         self.language = language_of(self.header)
+        drop_false_friends(self.columns, self.header, self.language, options.columns)
         signs = " ".join(chain(self.titles, *top[start + 1 : start + 3])).lower()
         self.layouts = [layout for layout in LAYOUTS if layout.fits(self.columns, signs)]
 
@@ -70,15 +71,19 @@ class Table:
 
         Of a field's several columns the first filled one counts, or, if it is `joined`, each on a line of its own.
         """
-        pick = itemgetter(*(self.columns.get(name, [-1])[0] for name in fields))
+        present = [(at, self.columns[name][0]) for at, name in enumerate(fields) if name in self.columns]
+        blank = [""] * len(fields)
         several = [
             (at, itemgetter(*self.columns[name]), name in joined)
             for at, name in enumerate(fields)
             if len(self.columns.get(name, ())) > 1 and name in ("campaign", "group", *joined)
         ]
         for line, cells in self._data_rows():
-            cells.append("")
-            values = [cell if (cell := raw.strip()) != "--" else "" for raw in pick(cells)]
+            values = blank.copy()
+            for at, column in present:
+                # Google writes " --" for nothing.
+                if (cell := cells[column].strip()) != "--":
+                    values[at] = cell
             for at, pick_all, join in several:
                 if any(found := pick_all(cells)):
                     filled = [cell for raw in found if (cell := raw.strip()) and cell != "--"]
@@ -159,10 +164,13 @@ def _refusal(name: str, tables: Sequence[Table], kind: Kind) -> str:
     if missing := [column for field, column in table.options.columns.items() if not table.has(field)]:
         return f'{table.name} has no column named "{missing[0]}". {columns}'
     if not table.layouts or kind in table.layouts[0].kinds:
-        return f"{table.name} {WANTED[kind]}. {columns}"
+        return f"{table.name} has no {WANTED[kind][0]}. {WANTED[kind][1]}. {columns}"
     layout = table.layouts[0]
     commands = " or ".join(f"`keykin import {other}`" for other in layout.kinds)
-    return f"{table.name} was recognised as: {layout.name}. Give it to {commands}. As {kind}, it {WANTED[kind]}."
+    return (
+        f'{table.name} has no {WANTED[kind][0]}: its layout is "{layout.name}", which {commands} reads. '
+        "To read it here all the same, name its columns with --column."
+    )
 
 
 def _fills_two(cells: list[str], positions: list[int]) -> bool:

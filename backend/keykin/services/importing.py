@@ -1,24 +1,21 @@
-"""Import ads, queries and documents. Each import is one transaction."""
+"""What all imports share, and those of queries and documents. Each import is one transaction."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from keykin.errors import KeykinError
 from keykin.imports import queries
-from keykin.imports.ad_lines import read_ad_lines
-from keykin.imports.ad_tables import AdTable
 from keykin.imports.documents import read_documents
 from keykin.imports.files import Source, open_source
 from keykin.imports.matching import Directory
 from keykin.imports.summary import Summary
 from keykin.imports.tables import Options, read_tables
-from keykin.records import AdChange
 from keykin.store import campaigns
-from keykin.store.ads import Connection, changing, save_ads, stored_ads, stored_ids
+from keykin.store.ads import Connection, changing, stored_ads, stored_ids
 from keykin.store.database import Store
 from keykin.store.queries import save_queries
 
@@ -67,85 +64,6 @@ class Import:
 def open_directory(connection: Connection, advertiser: str) -> Directory:
     places = campaigns.stored_places(connection, advertiser)
     return Directory(stored_ids(connection, advertiser), places, partial(stored_ads, connection, advertiser))
-
-
-def import_ads(run: Import, advertiser: str, *, replace: bool = False) -> Summary:
-    """With `replace`, a table's keywords and negatives take the place of those that its ads had."""
-    with run.transaction() as connection:
-        saver = _AdSaver(connection, run.summary, replace)
-        for opened in run.sources():
-            with opened as source:
-                if source.is_json():
-                    run.require(saver.save(read_ad_lines(source, advertiser, run.summary)), source, "ad")
-                    continue
-                tables = read_tables(source, "ads", run.options, run.summary)
-                found = sum(saver.save_table(AdTable(table, advertiser)) for table in tables)
-                run.require(found, source, "keywords or negatives")
-    run.summary.counts = {"ads": len(saver.ads), "negatives": len(saver.negatives)}
-    return run.summary
-
-
-class _AdSaver:
-    def __init__(self, connection: Connection, summary: Summary, replace: bool) -> None:
-        self._connection, self._summary, self._replace = connection, summary, replace
-        self.ads: set[tuple[str, str]] = set()
-        self.negatives: set[tuple[str, str, str]] = set()
-        # The lists that this import has replaced. Its later sheets and files add to them.
-        self._replaced: set[tuple[str, str, str]] = set()
-
-    def save(self, changes: Iterable[AdChange]) -> int:
-        def counted() -> Iterator[AdChange]:
-            for change in changes:
-                self.ads.add((change.advertiser, change.id))
-                if change.negatives:
-                    self.negatives.update((change.advertiser, change.id, text) for text in change.negatives)
-                yield change
-
-        return save_ads(self._connection, counted())
-
-    def save_table(self, table: AdTable) -> int:
-        """Returns how many keywords and negatives it carried."""
-        directories: dict[str, Directory] = {}
-        campaign_negatives = cache(partial(campaigns.stored_negatives, self._connection))
-        carried = 0
-
-        def changes() -> Iterator[AdChange]:
-            nonlocal carried
-            for reference, found in table.groups():
-                owner, place = reference.advertiser, reference.place
-                carried += len(found.keywords) + len(found.negatives)
-                negatives = found.negatives
-                if not (reference.id or place.group or place.platform_id):
-                    if negatives:
-                        known = campaign_negatives(owner)[owner]
-                        kept = (
-                            [] if self._replaces(owner, place.campaign, "campaign") else known.get(place.campaign, [])
-                        )
-                        known[place.campaign] = list(dict.fromkeys(kept + negatives))
-                        campaigns.save_negatives(self._connection, owner, {place.campaign: known[place.campaign]})
-                        self.negatives.update((owner, place.campaign, text) for text in negatives)
-                    if not found.keywords:
-                        continue
-                    negatives = []
-                if owner not in directories:
-                    directories[owner] = open_directory(self._connection, owner)
-                ad = directories[owner].settle(reference, found.keywords)
-                for name, texts in ("keywords", found.keywords), ("negatives", negatives):
-                    if texts and self._replaces(owner, ad, name, table.is_complete):
-                        yield AdChange(ad, owner, **{name: []})  # type: ignore[arg-type]
-                text = found.title or None, found.description or None, found.url or None
-                yield AdChange(ad, owner, found.keywords or None, *text, negatives or None, adds_only=True)
-
-        self.save(changes())
-        for owner, directory in directories.items():
-            campaigns.save_places(self._connection, owner, directory.changed)
-        return carried
-
-    def _replaces(self, owner: str, name: str, part: str, is_complete: bool = False) -> bool:
-        if not (self._replace or is_complete) or (owner, name, part) in self._replaced:
-            return False
-        self._replaced.add((owner, name, part))
-        return True
 
 
 def import_queries(run: Import, advertiser: str | None) -> Summary:

@@ -1,5 +1,6 @@
 """Import performance data, so that nothing counts twice."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
 
@@ -22,23 +23,23 @@ def import_performance(run: Import, advertiser: str, period: Period | None = Non
     with run.transaction() as connection:
         directory = cache(partial(open_directory, connection))
         for opened in run.sources():
-            by_advertiser: dict[str, Sums] = {}
             with opened as source:
                 usable = 0
                 for found in read_tables(source, "performance", run.options, run.summary):
-                    table = PerformanceTable(found, advertiser, period)
+                    table, by_advertiser = PerformanceTable(found, advertiser, period), dict[str, Sums]()
                     usable += table.match(directory, by_advertiser)
+                    for owner, sums in by_advertiser.items():
+                        if sums:
+                            _merge(reports, (owner, table.period(sums)), sums, run.summary)
                 run.require(usable, source, "row of impressions")
-            for owner, sums in by_advertiser.items():
-                if sums:
-                    _merge(reports, (owner, table.period(sums)), sums, run.summary)
         saving = run.steps("Saving")
-        # The narrowest first: a file whose period contains another's replaces it, in whichever order they were named.
-        for (owner, days), sums in sorted(reports.items(), key=lambda item: item[0][1].last - item[0][1].first):
+        _drop_contained(reports)
+        for (owner, days), sums in reports.items():
             _make_room(connection, owner, days, sums, replace, run.summary)
             save_performance(connection, _figures(owner, days, sums))
         saving(1)
-    impressions, clicks = (sum(row[at] for sums in reports.values() for row in sums.values()) for at in (0, 1))
+    impressions = sum(row[0] for sums in reports.values() for row in sums.values())
+    clicks = sum(row[1] for sums in reports.values() for row in sums.values())
     run.summary.counts = {"impressions": impressions, "clicks": clicks, "unmatched": len(run.summary.unmatched)}
     if periods := sorted({days for _, days in reports}):
         run.summary.notes.append(f"Period: {', '.join(map(str, periods[:12]))}{', ...' * (len(periods) > 12)}.")
@@ -50,12 +51,26 @@ def import_performance(run: Import, advertiser: str, period: Period | None = Non
 
 
 def _merge(reports: dict[tuple[str, Period], Sums], key: tuple[str, Period], sums: Sums, summary: Summary) -> None:
-    """Files of one period are parts of one report, and a row that two of them have is the same row."""
+    """Files or sheets of one period are parts of one report, and a row that two of them have is the same row."""
     report = reports.setdefault(key, sums)
     if report is not sums:
         if repeated := len(report.keys() & sums.keys()):
-            summary.notes.append(f"{repeated:,} rows for {key[1]} stand in two files. The later file's count.")
+            summary.notes.append(f"{repeated:,} rows for {key[1]} stand in two files or sheets. The later ones count.")
         report.update(sums)
+
+
+def _drop_contained(reports: dict[tuple[str, Period], Sums]) -> None:
+    """A file whose period contains another's speaks for its ads, in whichever order the two were named."""
+    periods = defaultdict(list)
+    for owner, days in reports:
+        periods[owner].append(days)
+    for owner, known in periods.items():
+        for outer in known:
+            inside = [days for days in known if days != outer and outer.first <= days.first <= days.last <= outer.last]
+            covered = {(ad, keyword == WHOLE_AD) for ad, keyword, _ in reports[owner, outer]} if inside else set()
+            for inner in inside:
+                rows = reports[owner, inner].items()
+                reports[owner, inner] = {key: row for key, row in rows if (key[0], key[1] == WHOLE_AD) not in covered}
 
 
 def _make_room(connection: Connection, owner: str, days: Period, sums: Sums, replace: bool, summary: Summary) -> None:

@@ -36,6 +36,9 @@ def changing(store: Store) -> Iterator[sa.Connection]:
     """One all-or-nothing change to the catalogue, which already holds every ad published so far."""
     _merge_published(store)
     with store.catalogue.write(alone=True) as connection:
+        if store.catalogue.file:
+            # With SQLite's 2 MB, a large import would write each index page many times.
+            connection.exec_driver_sql("PRAGMA cache_size = -64000")
         yield connection
 
 
@@ -97,12 +100,13 @@ def _stored(connection: sa.Connection, changes: list[AdChange]) -> dict[tuple[st
 
 
 def _apply(change: AdChange, ad: Ad) -> None:
-    for name in "title", "description", "url":
-        if (text := getattr(change, name)) is not None:
-            setattr(ad, name, text)
-    for name in "keywords", "negatives":
-        if (keywords := getattr(change, name)) is not None:
-            setattr(ad, name, list(dict.fromkeys(getattr(ad, name) + keywords if change.adds_only else keywords)))
+    ad.title = ad.title if change.title is None else change.title
+    ad.description = ad.description if change.description is None else change.description
+    ad.url = ad.url if change.url is None else change.url
+    if change.keywords is not None:
+        ad.keywords = list(dict.fromkeys(ad.keywords + change.keywords if change.adds_only else change.keywords))
+    if change.negatives is not None:
+        ad.negatives = list(dict.fromkeys(ad.negatives + change.negatives if change.adds_only else change.negatives))
 
 
 def _records(rows: Iterable[sa.Row[*tuple[str, ...]]]) -> Iterator[Ad]:

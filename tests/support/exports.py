@@ -1,0 +1,58 @@
+"""Write small files and import them in this process."""
+
+from itertools import count
+
+import openpyxl
+import pytest
+
+from keykin.errors import KeykinError
+from keykin.imports.tables import Options
+from keykin.services.importing import Import, import_documents, import_queries
+from keykin.services.importing_ads import import_ads
+from keykin.services.importing_performance import import_performance
+from keykin.store.ads import read_ads
+from keykin.store.performance import read_totals
+
+IMPORTS = {
+    "ads": import_ads,
+    "performance": import_performance,
+    "queries": import_queries,
+    "documents": import_documents,
+}
+
+
+class Importer:
+    def __init__(self, backend, folder):
+        self.store, self.folder, self._numbers = backend.store, folder, count(1)
+
+    def file(self, content):
+        """From text, bytes, or a workbook's rows by sheet."""
+        path = self.folder / f"file{next(self._numbers)}"
+        if isinstance(content, dict):
+            workbook = openpyxl.Workbook()
+            for name, rows in content.items():
+                sheet = workbook.create_sheet(name)
+                for row in rows:
+                    sheet.append(row)
+            workbook.save(path)
+        else:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def __call__(self, kind, *contents, advertiser="acme", options=None, dry_run=False, **more):
+        run = Import(self.store, [self.file(content) for content in contents], options or Options(), dry_run)
+        return IMPORTS[kind](run, advertiser, **more)
+
+    def refusal(self, kind, *contents, **more):
+        with pytest.raises(KeykinError) as refused:
+            self(kind, *contents, **more)
+        return str(refused.value)
+
+    def ads(self, advertiser="acme"):
+        return {ad.id: ad for ad in read_ads(self.store, advertiser)}
+
+    def keywords(self):
+        return {name: ad.keywords for name, ad in self.ads().items()}
+
+    def impressions(self, advertiser="acme"):
+        return {(row.ad, row.keyword): row.impressions for row in read_totals(self.store, advertiser)}
