@@ -33,7 +33,7 @@ def build_graph(
     ads: sp.csr_array, shared: NDArray[np.bool_], options: GraphOptions, progress: Callable[[float], None]
 ) -> Graph:
     """Each keyword's nearest 100 overall, together with its nearest 100 among the shared keywords."""
-    groups = group_twins(ads, shared)
+    groups = group_twins(ads)
     count = len(groups.starts) - 1
     blocks = [range(first, min(first + BLOCK, count)) for first in range(0, count, BLOCK)]
     prepare = partial(_prepare, groups, shared, options)

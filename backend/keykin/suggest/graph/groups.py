@@ -11,14 +11,14 @@ TELLING_USES = 30  # a keyword with about this many uses says most about an ad's
 
 
 class Groups(NamedTuple):
-    """Group g is the keywords members[starts[g] : starts[g + 1]]. Like groups are numbered together."""
+    """Group g is the keywords members[starts[g] : starts[g + 1]]. Groups of one topic are numbered together."""
 
     starts: NDArray[np.int64]
     members: NDArray[np.int32]
     ads: sp.csr_array  # group by ad
 
 
-def group_twins(ads: sp.csr_array, shared: NDArray[np.bool_]) -> Groups:
+def group_twins(ads: sp.csr_array) -> Groups:
     """The groups of all keywords that share an ad with another keyword."""
     by_keyword = ads.T.tocsr().astype(np.float32, copy=False)
     company = by_keyword @ (np.diff(ads.indptr) - 1.0)
@@ -30,7 +30,7 @@ def group_twins(ads: sp.csr_array, shared: NDArray[np.bool_]) -> Groups:
     _, first, group = np.unique(fingerprints, return_index=True, return_inverse=True)
     leaders = keywords[first]
 
-    order = np.lexsort([leaders, company[leaders], _topics(by_keyword[leaders]), shared[leaders]])
+    order = np.lexsort([leaders, company[leaders], _topics(by_keyword[leaders])])
     members = keywords[np.argsort(np.argsort(order)[group], kind="stable")]
     starts = np.concatenate([[0], np.cumsum(np.bincount(group)[order])])
     return Groups(starts, members, by_keyword[leaders[order]])

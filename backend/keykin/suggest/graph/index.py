@@ -12,7 +12,7 @@ from keykin.suggest.graph.postings import Postings, pack
 from keykin.suggest.graph.ranking import tag_keywords
 from keykin.suggest.graph.vectors import Vectors
 
-HEAD_SHARE = 0.02  # of the vectors' squared length
+HEAD_SHARE = 0.015  # of the vectors' squared length
 ROUNDING_MARGIN = 1.001
 CHUNK = 4 * LANES  # groups that are ruled out together; one bit each in a 64-bit mask
 
