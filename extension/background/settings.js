@@ -1,7 +1,9 @@
 // Settings come from three places. The company's policy beats the user's choices, which beat the
 // config.json that `keykin extension` wrote. Tokens and sites from all three add up.
+// The choices and the policy are kept in IndexedDB, which, unlike extension storage, content scripts cannot read.
 
-import { fingerprint } from "../common/ids.js";
+import { fingerprint, uuid } from "../common/ids.js";
+import { recall, remember } from "../service/database.js";
 
 /** @import { Login } from "../service/accounts.js" */
 
@@ -32,7 +34,7 @@ export function webAddress(address) {
 }
 
 /** @param {Preset} packaged @param {Choices} choices @param {Preset} managed @returns {Settings} */
-export function mergeSettings(packaged, choices, managed) {
+function mergeSettings(packaged, choices, managed) {
   const removed = choices.removed ?? [];
   const logins = [
     ...(managed.token ? [{ token: managed.token }] : []),
@@ -55,16 +57,36 @@ export async function readPackaged() {
 }
 
 export async function readSettings() {
-  const [packaged, choices, managed] = await Promise.all([
+  const [packaged, choices = {}, policy = {}] = await Promise.all([
     readPackaged(),
-    chrome.storage.local.get(),
-    // Firefox rejects when there is no policy.
-    chrome.storage.managed.get().catch(() => ({})),
+    recall("choices"),
+    recall("policy"),
   ]);
-  return mergeSettings(packaged, choices, managed);
+  return mergeSettings(packaged, choices, policy);
+}
+
+/** Managed storage takes seconds to answer after the browser starts, so settings are read from a copy of it. */
+export async function copyPolicy() {
+  // Firefox rejects when there is no policy.
+  const policy = await chrome.storage.managed.get().catch(() => ({}));
+  if (JSON.stringify(policy) !== JSON.stringify((await recall("policy")) ?? {})) await store("policy", policy);
 }
 
 /** @param {(choices: Choices) => Choices} change Gives the choices to overwrite. */
-export async function choose(change) {
-  await chrome.storage.local.set(change(await chrome.storage.local.get()));
+export function choose(change) {
+  return navigator.locks.request("choices", async () => {
+    const choices = (await recall("choices")) ?? {};
+    await store("choices", { ...choices, ...change(choices) });
+  });
+}
+
+/** @param {() => unknown} listener */
+export function onSettingsChanged(listener) {
+  chrome.storage.local.onChanged.addListener((changes) => void (changes.revision && listener()));
+}
+
+/** @param {"choices" | "policy"} key @param {object} value */
+async function store(key, value) {
+  await remember(key, value);
+  await chrome.storage.local.set({ revision: uuid() });
 }

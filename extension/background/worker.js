@@ -1,23 +1,26 @@
 // The service worker: the only part that holds tokens or talks to the backend while someone edits.
 
+import { takeOver } from "../common/handover.js";
 import { createService } from "../service/service.js";
-import { readSettings } from "./settings.js";
+import { copyPolicy, onSettingsChanged, readSettings } from "./settings.js";
 import { registerSites } from "./sites.js";
 
 let settings = readSettings();
 let registering = Promise.resolve();
-/** @type {boolean | undefined} */
-let alarmSet;
+let collecting = Promise.resolve();
+let alarmSet = false;
 
-const service = createService(
-  () => settings,
-  (waiting) => {
-    // Timers die with the worker; an alarm wakes it.
-    if (waiting === alarmSet) return;
-    alarmSet = waiting;
-    void (waiting ? chrome.alarms.create("outbox", { periodInMinutes: 0.5 }) : chrome.alarms.clear("outbox"));
-  },
-);
+/** Timers die with the worker, so an alarm wakes it for as long as something is waiting. */
+function wakeLater() {
+  if (!alarmSet) void chrome.alarms.create("outbox", { delayInMinutes: 0.5 });
+  alarmSet = true;
+}
+
+const service = createService(() => settings, wakeLater);
+
+function collectLetters() {
+  collecting = collecting.then(() => takeOver((letters) => service.outbox.post(letters))).catch(console.error);
+}
 
 /** @param {{action: string, details?: object}} message @param {chrome.runtime.MessageSender} sender */
 async function answer({ action, details }, { origin = "" }) {
@@ -43,17 +46,21 @@ chrome.runtime.onMessage.addListener((message, sender, reply) => {
   return true;
 });
 chrome.runtime.onInstalled.addListener(async ({ reason }) => {
-  await applySettings();
-  if (reason === "install" && !(await settings).active) await chrome.runtime.openOptionsPage();
+  await Promise.all([applySettings(), copyPolicy()]);
+  if (reason === "install" && !(await readSettings()).active) await chrome.runtime.openOptionsPage();
 });
 chrome.runtime.onStartup.addListener(applySettings);
-chrome.storage.onChanged.addListener(applySettings);
+onSettingsChanged(applySettings);
+chrome.storage.onChanged.addListener((_, area) => (area === "managed" ? copyPolicy() : collectLetters()));
 chrome.permissions.onAdded.addListener(applySettings);
 chrome.permissions.onRemoved.addListener(applySettings);
-chrome.alarms.onAlarm.addListener(() => service.outbox.flush());
+chrome.alarms.onAlarm.addListener(() => {
+  alarmSet = false;
+  void service.outbox.flush();
+});
 
-// Content scripts have no need of the stored tokens. Older browsers cannot shut them out.
-for (const area of [chrome.storage.local, chrome.storage.managed]) {
-  area.setAccessLevel?.({ accessLevel: "TRUSTED_CONTEXTS" }).catch(() => {});
-}
+// Content scripts have no need of the company's token. Older browsers cannot shut them out.
+chrome.storage.managed.setAccessLevel?.({ accessLevel: "TRUSTED_CONTEXTS" }).catch(() => {});
+collectLetters();
 void service.outbox.flush();
+void copyPolicy();

@@ -67,6 +67,7 @@
 /**
  * @typedef {object} Host What differs between the extension and the script tag.
  * @property {(action: string, details?: object) => Promise<Reply<any>>} call Reaches `service/service.js`.
+ * @property {(letters: any[]) => Promise<unknown>} post Puts them in the outbox.
  * @property {(listener: (notice: "changed" | "point" | "revoked") => void) => void} listen
  * @property {() => void} [openSettings]
  * @property {WeakMap<EventTarget, string>} [untouched] What each box held before the user typed ahead of the panel.

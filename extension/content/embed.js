@@ -23,6 +23,7 @@ async function run() {
     {
       call: (action, details) =>
         service.call(action, details, location.origin).catch((error) => ({ fault: "down", detail: String(error) })),
+      post: (letters) => service.outbox.post(letters),
       // A page renews its short-lived token by setting the attribute again.
       listen: (listener) =>
         new MutationObserver(() => listener("changed")).observe(script, { attributeFilter: ["data-token"] }),

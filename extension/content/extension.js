@@ -1,6 +1,7 @@
 // The panel in the extension: every call is a message to the service worker.
 
 import { pause } from "../common/dom.js";
+import { handOver } from "../common/handover.js";
 import { start } from "../panel/start.js";
 
 /** @import { Host } from "../common/types.js" */
@@ -30,5 +31,5 @@ function listen(listener) {
 
 /** @param {WeakMap<EventTarget, string>} untouched */
 export function run(untouched) {
-  return start({ call, listen, untouched, openSettings: () => void call("settings") });
+  return start({ call, listen, post: handOver, untouched, openSettings: () => void call("settings") });
 }

@@ -10,7 +10,8 @@ export const BUTTON = "button, input:is([type=submit], [type=button], [type=imag
 
 const KEYWORDS = /key ?(words?|phrases?)|palavras?[ -]?chaves?/i;
 const NEGATIVE = /negativ|\bneg\b|exclu[di]|excluí|exclusi?(on|ão|ões)|\bblock|bloquead|blacklist/i;
-const SEARCH = /search|\bfind\b|\bfilter|look ?up|pesquis|busca|procurar|filtr/i;
+const SEARCH = /(?<!re)search|\bfind\b|\bfilter|look ?up|pesquis|busca|procurar|filtr/i;
+const BOTH_KINDS = /(keywords|palavras-chave) (and|e|&) /i;
 const NOT_FOR_ADS = /\b(meta|seo)\b/i;
 const HEADING = "h1, h2, h3, h4, h5, h6, legend, caption, summary, [role=heading]";
 const NOT_LABEL = "textarea, select, button, script, style, keykin-panel, .tagify, .select2, .choices, .ts-wrapper";
@@ -106,16 +107,23 @@ export class Control {
     return isShown(this.root) && (Boolean(this.tags) || !this.root.matches("select, :disabled, [readonly]"));
   }
 
+  /** The heading that stands over it with no other control between. */
+  get heading() {
+    let before = (this.surroundings.at(-1) ?? this.root).previousElementSibling;
+    while (before && !before.matches(`${HEADING}, ${CONTROL}, ${LIST}`) && !one(before, CONTROL)) {
+      before = before.previousElementSibling;
+    }
+    return (before?.matches(HEADING) && before.textContent) || "";
+  }
+
   get isNegative() {
-    const sections = this.surroundings.map((parent) => ownName(parent));
-    // A box for negatives alone may share its section with others, such as a filter.
+    const { label, identifiers } = this;
     const group = this.root.closest("fieldset, section, details, [role=group], [role=tabpanel]");
-    const groupName = group ? ownName(group) : "";
-    const onlyNegatives = isNegative(groupName) && !/\b(and|e)\b|&/i.test(groupName);
-    const label = this.label;
-    const placeholder =
-      KEYWORDS.test(label) && !/^\W*(\w+ ){0,4}negativ/i.test(this.placeholder) ? "" : this.placeholder;
-    return onlyNegatives || isNegative([label, this.identifiers, placeholder, ...sections].join(" "));
+    const groups = group && all(group, `:scope > :is(${HEADING})`).length < 2 ? [group] : [];
+    const sections = [this.heading, ...[...groups, ...this.surroundings].map(ownName)];
+    // A placeholder may go on to explain negatives, and a section may be about "keywords and negatives".
+    const placeholder = this.placeholder.trim().split(" ").slice(0, 5).join(" ");
+    return [label, identifiers, placeholder, ...sections.filter((name) => !BOTH_KINDS.test(name))].some(isNegative);
   }
 
   /** Not just any exclusion, such as of places or sites. */
@@ -130,10 +138,19 @@ export class Control {
     if (this.root.closest("search, [role=search], nav")) return true;
     if (this.tags || this.root instanceof HTMLTextAreaElement) return false;
     const form = this.root.closest("form");
-    const small = form && all(form, CONTROL).length === 1;
-    const around = small ? [attributeWords(form, "id", "class", "action"), ...all(form, BUTTON).map(buttonName)] : [];
-    const words = [this.label, this.identifiers, this.placeholder, ...around].join(" ");
-    return this.root.matches("[type=search], [role=searchbox], body > header *") || SEARCH.test(words);
+    const submits = form ? all(form, "[type=submit], button:not([type])").map(buttonName) : [];
+    const alone = form && all(form, CONTROL).length === 1;
+    const words = [
+      this.label,
+      this.identifiers,
+      this.placeholder,
+      alone ? attributeWords(form, "id", "class", "action") : "",
+    ];
+    return (
+      this.root.matches("[type=search], [role=searchbox], header *, [role=banner] *") ||
+      words.some((text) => SEARCH.test(text)) ||
+      (submits.length > 0 && submits.every((name) => SEARCH.test(name)))
+    );
   }
 
   /** How surely this is an ad's keyword field: 2 by its label, 1 by its other words, 0 if it is not. */

@@ -1,6 +1,6 @@
 // Finds the ad's keyword field: where the user pointed, else by a profile, else by its label.
 
-import { all, one } from "../common/dom.js";
+import { all } from "../common/dom.js";
 import { Control, controlsIn } from "./labels.js";
 
 /** @import { Profile } from "./contract.js" */
@@ -30,7 +30,7 @@ export function locate(scopes, profiles, pointedAt) {
     if (control) return { control, profile };
   }
   // A known editor whose field is hidden for now has no other.
-  if (profiles.some(({ field }) => one(document, field))) return;
+  if (profiles.flatMap(({ field }) => all(document, field)).some((box) => !new Control(box).isNegative)) return;
 
   const candidates = scopes
     .flatMap(controlsIn)

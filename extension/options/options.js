@@ -1,6 +1,6 @@
 // The settings page: the backend, the accounts and the granted sites.
 
-import { choose, readPackaged, readSettings, webAddress } from "../background/settings.js";
+import { choose, onSettingsChanged, readPackaged, readSettings, webAddress } from "../background/settings.js";
 import { matchPattern, mayAccess } from "../background/sites.js";
 import { fill, h } from "../common/dom.js";
 import { t } from "../common/i18n.js";
@@ -190,7 +190,8 @@ showPage(
   card("sites", sites, [["siteLabel", site]], [["addSite", grantSite]]),
   backlog,
 );
-for (const event of [chrome.storage.onChanged, chrome.permissions.onAdded]) event.addListener(refresh);
+onSettingsChanged(refresh);
+chrome.permissions.onAdded.addListener(refresh);
 await refresh();
 // Names for the accounts that came with the extension or from the company.
 for (const login of settings.logins) {

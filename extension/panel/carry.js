@@ -4,7 +4,7 @@
 /** @import { Draft } from "./publisher.js" */
 /** @import { Stored } from "./session.js" */
 
-/** @typedef {{session: Stored, place: string, draft?: Draft, time: number}} Carry */
+/** @typedef {{session: Stored, place: string, submitted: boolean, draft?: Draft, time: number}} Carry */
 
 const KEEP_MS = 30 * 60 * 1000;
 

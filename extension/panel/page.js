@@ -24,7 +24,10 @@ export class Page {
   #place = currentPlace();
   /** After a move or an unconfirmed save, the field's next contents tell whether the ad is still the same. */
   #inDoubt = false;
-  /** The previous page's session, until this one takes it up or passes it on. @type {{session: Session, place: string, time: number} | undefined} */
+  /**
+   * The previous page's session, until this one takes it up or passes it on.
+   * @type {{session: Session, place: string, submitted: boolean, time: number} | undefined}
+   */
   #inherited;
   /** The document, and the shadow roots that the user has been in. @type {Set<ParentNode>} */
   scopes = new Set([document]);
@@ -85,11 +88,11 @@ export class Page {
   }
 
   leave() {
-    const session = this.#session;
-    const place = this.#inDoubt ? "" : this.#place;
-    if (session) leaveCarry({ session: session.toJSON(), place, draft: this.#publisher.draft, time: Date.now() });
-    else if (this.#inherited)
-      leaveCarry({ ...this.#inherited, draft: undefined, session: this.#inherited.session.toJSON() });
+    const { draft } = this.#publisher;
+    const own = this.#session && { session: this.#session, place: this.#place, time: Date.now() };
+    const carry = own ?? this.#inherited;
+    if (!carry) return;
+    leaveCarry({ ...carry, session: carry.session.toJSON(), draft, submitted: this.#inDoubt || Boolean(draft) });
   }
 
   /** Back from the browser's page cache. The pages in between may have published the ad. */
@@ -154,21 +157,21 @@ export class Page {
     const earlier = field.catchUp && this.#parts.host.untouched?.get(field.input);
     const entries =
       earlier === undefined ? field.read() : splitEntries(earlier, field.separators).map(({ text }) => text);
-    panel.begin({ entries, resume: this.#resumable(editor, entries) });
+    panel.begin({ entries, resume: this.#resumable(entries) });
     this.#inherited = undefined;
     this.#place = currentPlace();
     if (earlier !== undefined) field.catchUp?.();
     void this.#parts.connection.check();
   }
 
-  /** The previous page's session, after a reload or a save that failed. @param {Editor} editor @param {string[]} entries */
-  #resumable(editor, entries) {
+  /** The previous page's session, after a reload or a save that failed. @param {string[]} entries */
+  #resumable(entries) {
     if (!this.#inherited) return;
-    const { session, place } = this.#inherited;
+    const { session, place, submitted } = this.#inherited;
     const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-    const reloaded = navigation?.type === "reload" && place === currentPlace();
-    const sameAd = session.holds(entries) && (!editor.id || !place || place === currentPlace());
-    return reloaded || sameAd ? session : undefined;
+    const samePlace = place === currentPlace();
+    const reloaded = samePlace && !submitted && navigation?.type === "reload";
+    return reloaded || ((samePlace || submitted) && session.holds(entries)) ? session : undefined;
   }
 
   /** @param {Editor} editor @param {Change} change */

@@ -8,6 +8,8 @@ import { keywordsOf, parseKeyword } from "../common/keywords.js";
 
 /** @typedef {{iteration: number, rank: number, source?: "rewrite", original?: string}} Offer Where it was shown. */
 
+/** @typedef {{kind: string, body: object, time: number}} Entry */
+
 /**
  * @typedef {object} Stored
  * @property {string} id
@@ -18,6 +20,7 @@ import { keywordsOf, parseKeyword } from "../common/keywords.js";
  * @property {string[]} [original]
  * @property {[string, Offer][]} [taken]
  * @property {string[]} [dismissed]
+ * @property {Entry[]} [unsent]
  */
 
 export class Session {
@@ -31,10 +34,13 @@ export class Session {
   #announced = -1;
   /** @type {Promise<Reply<{code: string}>> | undefined} */
   #opening;
+  /** What the outbox could not take, as after an update of the extension. The next page posts it. @type {Entry[]} */
+  #unsent = [];
   code = "";
 
   /** @param {Host} host @param {Omit<Stored, "id"> & {id?: string}} stored */
-  constructor(host, { id = uuid(), account, method, iteration = 0, keywords, original = keywords, taken, dismissed }) {
+  constructor(host, stored) {
+    const { id = uuid(), account, method, iteration = 0, keywords, original = keywords, taken, dismissed } = stored;
     this.#host = host;
     this.id = id;
     this.account = account;
@@ -44,13 +50,24 @@ export class Session {
     this.dismissed = new Set(dismissed);
     this.#original = new Set(original);
     this.#taken = new Map(taken);
+    if (stored.unsent?.length) void this.#send(stored.unsent);
   }
 
   /** @returns {Stored} */
   toJSON() {
     const { id, account, method, iteration } = this;
     const [keywords, original, dismissed] = [[...this.keywords], [...this.#original], [...this.dismissed]];
-    return { id, account, method, iteration, keywords, original, dismissed, taken: [...this.#taken] };
+    return {
+      id,
+      account,
+      method,
+      iteration,
+      keywords,
+      original,
+      dismissed,
+      taken: [...this.#taken],
+      unsent: this.#unsent,
+    };
   }
 
   /** Whether a field with these entries is evidently still this session's ad. @param {string[]} entries */
@@ -160,14 +177,19 @@ export class Session {
 
   /** @param {string} kind @param {object[]} bodies */
   #post(kind, bodies) {
-    const { account, id: session } = this;
-    if (!account) return;
+    if (!this.account) return;
     const opening = this.#announced < this.#original.size ? [{ kind: "open", body: this.#openingBody() }] : [];
     this.#announced = this.#original.size;
-    const letters = [...opening, ...bodies.map((body) => ({ kind, body }))];
-    // Not awaited in turn: a page that is unloading must have handed over everything already.
-    void this.#host.call("post", {
-      letters: letters.map((letter) => ({ ...letter, account, session, time: Date.now() })),
-    });
+    const entries = [...opening, ...bodies.map((body) => ({ kind, body }))];
+    void this.#send(entries.map((entry) => ({ ...entry, time: Date.now() })));
+  }
+
+  /** @param {Entry[]} entries */
+  async #send(entries) {
+    try {
+      await this.#host.post(entries.map((entry) => ({ ...entry, account: this.account, session: this.id })));
+    } catch {
+      this.#unsent = [...this.#unsent, ...entries];
+    }
   }
 }

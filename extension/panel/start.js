@@ -1,5 +1,6 @@
 // Starts the panel on a page, and has it look again whenever the page may have changed.
 
+import { focused } from "../common/dom.js";
 import { messagesPath, useMessages } from "../common/i18n.js";
 import { watchSubmits } from "../editors/saves.js";
 import { Connection } from "./connection.js";
@@ -92,9 +93,8 @@ function follow(page, signal) {
     clearInterval(poll);
   });
 
-  /** @param {FocusEvent} event */
-  const entered = (event) => {
-    const scope = /** @type {Node} */ (event.composedPath()[0]).getRootNode?.();
+  const entered = () => {
+    const scope = focused()?.getRootNode();
     if (scope instanceof ShadowRoot && !scope.host.matches("keykin-panel") && !page.scopes.has(scope)) {
       page.scopes.add(scope);
       observe(scope);
@@ -111,5 +111,5 @@ function follow(page, signal) {
     signal,
   );
   observe(document);
-  look();
+  entered();
 }

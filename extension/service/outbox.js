@@ -18,6 +18,7 @@ import { transact } from "./database.js";
 
 const BATCH_SIZE = 500;
 const KEEP_MS = 30 * 24 * 3600 * 1000;
+const YIELD_MS = 80;
 const FIRST_RETRY_MS = 500;
 const LAST_RETRY_MS = 15_000;
 
@@ -33,7 +34,7 @@ export class Outbox {
 
   /**
    * @param {(account: string) => Promise<Credentials | undefined>} credentialsFor
-   * @param {(waiting: boolean) => void} onBacklog Lets a service worker arrange to be woken.
+   * @param {() => void} onBacklog Lets a service worker arrange to be woken.
    */
   constructor(credentialsFor, onBacklog) {
     this.#credentialsFor = credentialsFor;
@@ -43,12 +44,14 @@ export class Outbox {
   /** @param {Letter[]} letters */
   async post(letters) {
     await transact("outbox", "readwrite", (store) => letters.forEach((letter) => store.add(letter)));
-    this.#onBacklog(true);
-    void this.flush();
+    this.#onBacklog();
+    // Events yield to the round that usually follows them. A publish may be the page's last act.
+    setTimeout(() => this.flush(), letters.at(-1)?.kind === "event" ? YIELD_MS : 0);
   }
 
   async flush() {
     this.#again = true;
+    if (this.#running || Date.now() < this.#notBefore) this.#onBacklog();
     if (this.#running) return;
     this.#running = true;
     clearTimeout(this.#timer);
@@ -60,7 +63,6 @@ export class Outbox {
       }
     } finally {
       this.#running = false;
-      this.#onBacklog(!done);
       const wait = Math.max(this.#retryMs, this.#notBefore - Date.now());
       if (!done) this.#timer = setTimeout(() => this.flush(), wait);
       this.#retryMs = done ? FIRST_RETRY_MS : Math.min(this.#retryMs * 2, LAST_RETRY_MS);
@@ -71,6 +73,7 @@ export class Outbox {
   async #deliverAll() {
     /** @type {StoredLetter[]} */
     const letters = await transact("outbox", "readonly", (store) => store.getAll());
+    if (letters.length) this.#onBacklog();
     /** Accounts and publishing sessions that must wait, without holding up the others. */
     const held = new Set();
     for (const batch of inBatches(letters)) {

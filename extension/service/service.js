@@ -12,7 +12,7 @@ const SHARED_FILES = /^(_locales\/\w+\/messages\.json|(common|panel\/view)\/\w+\
 
 /**
  * @param {() => Promise<Access>} getAccess
- * @param {(waiting: boolean) => void} [onBacklog]
+ * @param {() => void} [onBacklog]
  */
 export function createService(getAccess, onBacklog = () => {}) {
   const outbox = new Outbox(async (account) => credentialsFor(await getAccess(), account), onBacklog);
@@ -46,7 +46,6 @@ export function createService(getAccess, onBacklog = () => {}) {
     open: ({ account, session, body }) => requestAs(account, "PUT", sessionPath(session), body),
     round: ({ account, session, body }) => requestAs(account, "POST", `${sessionPath(session)}/rounds`, body),
     rewrites: ({ account, body }) => requestAs(account, "POST", "/v1/rewrites", body),
-    post: async ({ letters }) => ({ value: await outbox.post(letters) }),
     preferences: async (_, origin) => ({ value: (await recall(`site:${origin}`)) ?? {} }),
     async prefer({ change }, origin) {
       return { value: await remember(`site:${origin}`, { ...(await recall(`site:${origin}`)), ...change }) };

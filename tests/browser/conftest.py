@@ -18,12 +18,11 @@ from keykin.settings import Settings
 from support.markets import build_market
 from support.product import Keykin, http_client
 
-WAITING = """() => new Promise(resolve => {
-  indexedDB.open("keykin").onsuccess = ({target: {result: database}}) => {
-    database.transaction("outbox").objectStore("outbox").count().onsuccess = ({target}) => resolve(target.result);
-    database.close();
-  };
-})"""
+WAITING = """async () => {
+  const { transact } = await import("/service/database.js");
+  const handedOver = Object.keys(await chrome.storage.local.get()).filter((key) => key.startsWith("letters:"));
+  return handedOver.length + (await transact("outbox", "readonly", (store) => store.count()));
+}"""
 FORGET = "key => import('/service/database.js').then(({remember}) => remember(key, {}))"
 
 

@@ -32,9 +32,15 @@ def test_through_an_hour_without_the_backend_a_stopped_worker_a_reload_and_a_clo
     panel.add(first)
     page.reload()
     panel.says("Can’t reach")
-    page.type("#field", "two\n")
+    page.type("#field", "two")
+    stop_worker(page)
+    page.keyboard.press("Enter")
     page.close()
-    inside.wait_for_timeout(200)
+    eventually(
+        inside,
+        lambda: inside.evaluate("chrome.storage.local.getKeys().then(keys => `${keys}`.includes('letters'))"),
+        False,
+    )
     inside.evaluate(AGE_AN_HOUR)
     relay.come_back()
     expected = [
@@ -71,7 +77,9 @@ def test_through_a_browser_restart(playwright, tmp_path, page, site, extension, 
         tab.wait_for_timeout(500)
         tab.type("#field", "three\n")
         panel.says("The extension was updated")
-        expect(panel.button("Reload")).to_be_visible()
+        tab.wait_for_timeout(1000)
+        panel.button("Reload").click()
+        eventually(page, lambda: log.keywords("typed"), ["one", "two", "three"])
 
 
 def test_lost_answers_double_nothing_and_the_panel_recovers_by_itself(page, visit, relay, log, drained):

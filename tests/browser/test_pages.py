@@ -5,7 +5,7 @@ import html
 import pytest
 from playwright.sync_api import expect
 
-from browser.kit.panel import Panel, eventually
+from browser.kit.panel import Panel, accessibility_violations, eventually
 from browser.kit.servers import document
 
 FIELD = '<label>Keywords <textarea id="field"></textarea></label>'
@@ -13,6 +13,8 @@ TRAPS = """<form action="/search"><input name="keywords"><button>Go</button></fo
 <input type="search" aria-label="Keywords"> <input placeholder="Filter keywords">
 <label>Negative keywords <textarea></textarea></label> <label>Keywords to exclude <input></label>
 <fieldset><legend>Negatives</legend><label>Keywords <textarea></textarea></label></fieldset>
+<h3>Negative keywords</h3><textarea aria-label="Enter or paste keywords"></textarea>
+<form><label>Keywords <input></label><label>Status <input></label><button>Apply filters</button></form>
 <label>Palavras-chave negativas <input></label> <label>Meta keywords <input></label>"""
 
 
@@ -53,6 +55,8 @@ def test_no_panel_and_no_request_without_a_field_or_a_grant(page, site, visit, r
 def test_the_user_points_at_an_ambiguous_field_once(page, visit):
     body = f'<label>Brand keywords <textarea></textarea></label>{FIELD}<label>Negative keywords <input id="no"></label>'
     panel = visit(body, path="/ads/1", wait=False)
+    panel.says("Which field")
+    assert accessibility_violations(page, "keykin-panel") == []
     panel.button("Point at the field").click()
     page.click("#no")
     panel.says("never writes")
@@ -99,7 +103,6 @@ def test_a_field_in_a_frame(page, site, visit, kind):
 
 def test_a_field_in_a_shadow_root(page, visit):
     panel = visit(f'<div><template shadowrootmode="open">{FIELD}</template></div>', wait=False)
-    page.wait_for_timeout(300)
     page.focus("#field")
     accept_one(panel.ready(), page.locator("#field"))
 

@@ -3,16 +3,23 @@
 import pytest
 from playwright.sync_api import expect
 
-from browser.kit.panel import accessibility_violations, eventually
+from browser.kit.editors import PLAIN
+from browser.kit.panel import Panel, accessibility_violations, eventually
+from browser.kit.servers import document
 from keykin.services.access import create_token, token_number
 from keykin.store.tokens import revoke_token
+
+RESET = """async () => {
+  const { choose } = await import("/background/settings.js");
+  await choose(() => ({ backend: "", logins: [], sites: [], removed: [] }));
+}"""
 
 
 @pytest.fixture
 def settings(inside, page, drained):
     yield inside
     drained()
-    inside.evaluate("chrome.storage.local.clear()")
+    inside.evaluate(RESET)
     inside.reload()
     inside.get_by_text("acme").wait_for()
 
@@ -100,6 +107,16 @@ def test_without_an_account_or_the_site_nothing_is_sent(page, visit, settings, s
     settings.get_by_role("button", name="Add site").click()
     settings.get_by_text(f"Added {site.url}.").wait_for()
     visit(wait=False).says("Not connected")
+
+
+def test_a_site_that_is_granted_later(page, settings, relay):
+    """The backend's own address stands in for it: the browser would ask about any other, and tests cannot answer."""
+    relay.interfere = lambda path, _: document(PLAIN.format("")) if path == "/editor" else None
+    settings.get_by_label("editor’s address").fill(relay.url)
+    settings.get_by_role("button", name="Add site").click()
+    eventually(page, lambda: len(settings.evaluate("chrome.scripting.getRegisteredContentScripts()")), 1)
+    page.goto(f"{relay.url}/editor")
+    Panel(page).ready().says("acme")
 
 
 def test_a_page_cannot_read_the_token(page, visit, inside, extension, token):

@@ -97,6 +97,7 @@ export class View {
     const root = this.element.attachShadow({ mode: "open" });
     root.append(this.frame);
     addStyles(root, styles);
+    this.#showSelection();
 
     this.frame.addEventListener("keydown", ({ key }) => key === "Escape" && actions.leave());
     this.frame.addEventListener("mousedown", (event) => {

@@ -102,6 +102,7 @@ EDITORS = {
         ),
         input=".choices__input--cloned",
     ),
+    "home-made": Editor(form(page("chips"))),
     "revive": Editor(
         page("revive"),
         path="/www/admin/banner-edit.php?clientid=1&campaignid=2",

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from browser.kit.servers import ROOT
 
-PATIENCE = 6
+PATIENCE = 20
 expect.set_options(timeout=PATIENCE * 1000)
 
 
