@@ -27,7 +27,7 @@ class Source(IntEnum):
 
 
 class Numbering:
-    """Gives each distinct text the next number."""
+    """Gives each distinct text the next number. Threads may share it, since no Python code runs within a look-up."""
 
     def __init__(self, *first: str) -> None:
         self._numbers: dict[str, int] = defaultdict(count().__next__)

@@ -1,5 +1,7 @@
 """Read an experiment's log and performance data, and work out its report."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from keykin.errors import KeykinError, NotFoundError
@@ -13,7 +15,7 @@ from keykin.store.database import Store, packed
 from keykin.store.experiments import read_experiments
 from keykin.store.exported_rewrites import read_exported
 from keykin.store.report_catalogue import read_catalogued, read_performance
-from keykin.store.report_log import read_log
+from keykin.store.report_log import reading_log
 from keykin.store.rewrites import count_grades
 from keykin.suggest.names import DEFAULT_METHOD
 
@@ -26,9 +28,12 @@ def make_report(store: Store, name: str | None = None, *, outside: bool = False,
     experiment = None if outside else _find(experiments, name)
     if by_ad and experiment and experiment.by_advertiser:
         raise KeykinError(f"{experiment.name!r} was split by advertiser, so its intervals must be clustered that way.")
-    log = read_log(store, experiment and experiment.name, list(experiment.weights) if experiment else [])
+    # The databases do most of the reading, and do not hold Python's lock meanwhile.
+    with reading_log(store, experiment and experiment.name) as reader, ThreadPoolExecutor(1) as beside:
+        reading = beside.submit(reader.read, list(experiment.weights) if experiment else [])
+        performance = read_performance(store, reader.ads, reader.keywords)
+        log = reading.result()
     log = log._replace(methods=log.methods or [DEFAULT_METHOD])
-    performance = read_performance(store, {name: number for number, name in enumerate(log.ads)}, log.keywords)
     # The log cannot tell how many keywords an ad has if it only ever saw additions to it.
     added_to = {log.ads[number]: number for number in log.only_added_to().tolist()}
     catalogued = read_catalogued(store, added_to, log.keywords)

@@ -1,6 +1,7 @@
 """One experiment's part of the log, read for its report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -31,14 +32,18 @@ _EVENTS_A_SLICE = 50_000
 _ROWS_AT_ONCE = 200
 
 
-def read_log(store: Store, experiment: str | None, methods: Sequence[str]) -> Log:
-    """With no `experiment`, the traffic outside experiments. `methods` come first in the log's own list."""
+@contextmanager
+def reading_log(store: Store, experiment: str | None) -> Iterator["LogReader"]:
+    """With no `experiment`, the traffic outside experiments."""
     with store.traffic.read() as connection:
-        return _Reader(connection, experiment).read(methods)
+        yield LogReader(connection, experiment)
 
 
-class _Reader:
-    """Rounds and events are read by their range of sessions, which is cheaper than a join, and then sifted."""
+class LogReader:
+    """Knows its `ads` at once, so that their performance data can be read while `read` does the rest.
+
+    Rounds and events are read by their range of sessions, which is cheaper than a join, and then sifted.
+    """
 
     def __init__(self, connection: sa.Connection, experiment: str | None) -> None:
         self.connection = connection
@@ -50,29 +55,30 @@ class _Reader:
         self.last: int = keys[-1] if keys else 0
         self.positions: Integers = np.full(self.last - self.first + 1, -1)
         self.positions[np.array(keys, np.int64) - self.first] = np.arange(len(keys))
+        self.ads, self.saves, self.published = self._publications(self.about_sessions[0])
 
     def read(self, methods: Sequence[str]) -> Log:
+        """`methods` come first in the log's own list."""
         advertiser, method, opened, initial = self.about_sessions
         numbered_methods = Numbering(*methods)
         about = Sessions(Numbering().of(advertiser), numbered_methods.of(method), np.array(opened, np.float64))
-        ads, saves, published = self._publications(advertiser)
         shown, unanswered = self._rounds()
         additions, offered = self._events()
         return Log(
             methods=numbered_methods.texts(),
             keywords=self.keywords,
-            ads=ads,
+            ads=list(self.ads),
             sessions=about,
             rounds=shown,
             additions=additions,
-            publications=saves,
+            publications=self.saves,
             initial=keywords_of(np.arange(len(initial)), initial, self.keywords),
             offered_rewrites=offered,
             unanswered=unanswered,
-            published=published,
+            published=self.published,
         )
 
-    def _publications(self, advertisers: Sequence[str]) -> tuple[list[tuple[str, str]], Publications, KeywordsOf]:
+    def _publications(self, advertisers: Sequence[str]) -> tuple[dict[tuple[str, str], int], Publications, KeywordsOf]:
         query = sa.select(*publications.c["session", "ad", "keywords", "partial", "confirmed"])
         query = query.join(sessions, sessions.c.key == publications.c.session).where(self.chosen)
         keys, ids, keywords, partial, confirmed = self._columns(query.order_by(*publications.c["time", "session"]))
@@ -82,7 +88,7 @@ class _Reader:
             ads.setdefault((advertisers[at], ad_id), len(ads)) for at, ad_id in zip(session.tolist(), ids, strict=True)
         ]
         saves = Publications(session, np.array(ad, np.int64), np.array(partial, bool), np.array(confirmed, bool))
-        return list(ads), saves, keywords_of(np.arange(len(ad)), keywords, self.keywords)
+        return ads, saves, keywords_of(np.arange(len(ad)), keywords, self.keywords)
 
     def _rounds(self) -> tuple[Rounds, KeywordsOf]:
         """With the keywords of the empty ones, in one pass: their lists make this by far the largest table."""
