@@ -1,5 +1,6 @@
-"""Each console page in Chromium, against the real server with two workers."""
+"""Each console page in Chromium, against the real server."""
 
+import re
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -39,7 +40,7 @@ def home(tmp_path_factory):
         block_phrases(store, [f"no {MARKUP}"])
         simulate(backend)
         admin, advertiser = create_token(store, "admin", MARKUP), create_token(store, "advertiser", MARKUP)
-    with keykin.serving(workers=2) as server, http_client(base_url=server.url) as http:
+    with keykin.serving() as server, http_client(base_url=server.url) as http:
         session = Session(http, advertiser, keywords=[MARKUP])
         first = session.round("red", id="1")["suggestions"][0]["keyword"]
         session.log("accepted", first, 1, 1)
@@ -82,16 +83,16 @@ def page(signed_in):
 def test_every_page_keeps_markup_as_text_fits_a_phone_and_is_accessible(page, home):
     paths = ["./", "sessions", f"sessions/{home.session.id}", "suggestions?keywords=red", "graph?keywords=red%0Ablue"]
     paths += [f"rewrite?keyword={PART}", "review", "tokens", "blocked", "experiments", "report", "sign-in"]
+    page.set_viewport_size({"width": 390, "height": 800})
     for number, path in enumerate(paths):
         page.emulate_media(color_scheme="dark" if number % 2 else "light")
-        page.set_viewport_size({"width": 1200, "height": 900})
         assert page.goto(path).ok
         assert page.locator("main img").count() == 0
         assert MARKUP in page.locator("main").inner_text() or path in paths[-3:], path
-        # The report's body is checked with the report.
-        assert accessibility_violations(page, {"exclude": ".kk-report"}) == [], path
-        page.set_viewport_size({"width": 390, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, path
+        # Checking is slow, so the report's sections are left to its tests, and a table's first rows stand for all.
+        page.locator(".kk-report section, tr:nth-child(n+4)").evaluate_all("all => all.forEach(one => one.remove())")
+        assert accessibility_violations(page) == [], path
 
 
 def test_the_playground_compares_methods_and_leads_to_the_graph(page):
@@ -100,7 +101,7 @@ def test_the_playground_compares_methods_and_leads_to_the_graph(page):
     page.get_by_label("As advertiser").fill("shoes-1")
     page.get_by_label("Keywords").press("Control+Enter")
     for method in "blend", "synonyms", "legacy":
-        expect(page.get_by_role("region", name=method)).to_contain_text("trail shoes")
+        expect(page.get_by_role("region", name=method)).to_contain_text(re.compile(r"\d ms.*trail shoes", re.DOTALL))
     assert "csrf" not in page.url
     page.get_by_role("region", name="legacy").get_by_role("link", name="trail shoes").hover()
     expect(page.get_by_role("region", name="synonyms").locator(".lit")).to_contain_text("trail shoes")

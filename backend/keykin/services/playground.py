@@ -21,7 +21,7 @@ _NEAREST_DRAWN = 5
 
 class Trial(NamedTuple):
     answer: Answer
-    milliseconds: float
+    seconds: float | None
 
 
 class Neighbourhood(NamedTuple):
@@ -42,12 +42,13 @@ def compare_methods(backend: Backend, request: Request, advertiser: str) -> dict
     suggester = built_suggester(backend)
     trials = {}
     for method in sorted(METHODS, key=lambda method: method != suggester.default_method):
-        started = time.perf_counter()
         try:
-            answer = suggest(backend, request, advertiser, method)
+            # Timed on a second run, or the first method would pay for warming what all of them read.
+            suggest(backend, request, advertiser, method)
+            started = time.perf_counter()
+            trials[method] = Trial(suggest(backend, request, advertiser, method), time.perf_counter() - started)
         except UnavailableError as error:
-            answer = Answer([], str(error))
-        trials[method] = Trial(answer, 1000 * (time.perf_counter() - started))
+            trials[method] = Trial(Answer([], str(error)), None)
     return trials
 
 
