@@ -36,11 +36,7 @@ def test_through_an_hour_without_the_backend_a_stopped_worker_a_reload_and_a_clo
     stop_worker(page)
     page.keyboard.press("Enter")
     page.close()
-    eventually(
-        inside,
-        lambda: inside.evaluate("chrome.storage.local.getKeys().then(keys => `${keys}`.includes('letters'))"),
-        False,
-    )
+    eventually(inside, lambda: inside.evaluate("chrome.storage.local.getBytesInUse()") < 100, True)
     inside.evaluate(AGE_AN_HOUR)
     relay.come_back()
     expected = [
