@@ -31,6 +31,15 @@ from keykin.suggest.graph.ranking import (
 )
 
 SKIPPED_SHARE = 0.04  # of the query's squared length, at most
+FIRST_STEP = 0.8  # the floor falls by this factor, and then ever faster
+LAST_FLOOR = 0.005  # below it, every positive score is taken
+
+Roots = NDArray[np.float32] | None  # the query as a dense vector for Jensen-Shannon; None compiles that code away
+
+
+class Query(NamedTuple):
+    group: int
+    skipped_length: np.float32
 
 
 class Rows(NamedTuple):
@@ -76,20 +85,24 @@ def search_block(index: Index, block: range, jensen_shannon: bool) -> Rows:
 
 
 @entry
-def _search(
-    index: Index, first: int, stop: int, scratch: Scratch, roots: NDArray[np.float32] | None, rows: Rows
-) -> None:
+def _search(index: Index, first: int, stop: int, scratch: Scratch, roots: Roots, rows: Rows) -> None:
     written, guess = 0, 0.25
     for group in range(first, stop):
-        skipped_length = _accumulate(index, group, scratch)
+        query = Query(group, _accumulate(index, group, scratch))
         if roots is not None:
             spread_out(index, group, scratch.columns, scratch.values, roots)
-        _bound_chunks(index, skipped_length, scratch)
-        size, guess = _nearest(index, group, skipped_length, guess, scratch, roots)
+        _bound_chunks(index, query.skipped_length, scratch)
+
+        floor, size = _descend(index, query, ALL, guess, np.int64(0), scratch, roots)
+        cut = cutoff(scratch.keys, size, key_of(floor), ALL)
+        floor, size = _descend(index, query, SHARED, floor, size, scratch, roots)
+        kept = rank(scratch.keys, size, cut, cutoff(scratch.keys, size, key_of(floor), SHARED), scratch.ranked)
+        guess = min(max(score_of(cut) * 1.1, 0.1), 0.5)  # the next group is much like this one
+
         for member in range(index.members.starts[group], index.members.starts[group + 1]):
             tag, end = index.members.tags[member], rows.starts[written]
             written += 1
-            rows.starts[written] = write_row(scratch.ranked, size, tag, rows.ids, rows.scores, end)
+            rows.starts[written] = write_row(scratch.ranked, kept, tag, rows.ids, rows.scores, end)
         for start in range(0, len(scratch.sums), LANES):
             store(scratch.sums, start, spread(0.0))
         for at in range(index.head.starts[group], index.head.starts[group + 1]):
@@ -124,39 +137,27 @@ def _bound_chunks(index: Index, skipped_length: np.float32, scratch: Scratch) ->
 
 
 @helper
-def _nearest(
-    index: Index,
-    group: int,
-    skipped_length: np.float32,
-    guess: float,
-    scratch: Scratch,
-    roots: NDArray[np.float32] | None,
-) -> tuple[int, float]:
-    """Fill in `ranked`. Return its size, and a floor for the next group to start from."""
-    keys, size, floor, cut = scratch.keys, np.int64(0), guess, np.int64(0)
-    for kind in (ALL, SHARED):
-        step = 0.8
-        overall_cut = cut
-        while True:
-            for place in range(_collect(index, skipped_length, floor, kind, scratch)):
-                other = scratch.candidates[place]
-                if roots is None:
-                    score = index.twin_scores[group] if other == group else _cosine(index, other, scratch)
-                else:
-                    score = similarity(index, group, other, scratch.columns, scratch.values, roots)
-                if score >= TINY:
-                    for member in range(index.members.starts[other], index.members.starts[other + 1]):
-                        keys[size] = key_of(np.float32(min(score, np.float32(1)))) | index.members.tags[member]
-                        size += 1
-            if floor == TINY or count_from(keys, size, key_of(np.float32(floor)), kind) >= WANTED:
-                break
-            lower = floor * step if floor > 0.005 else TINY
-            floor = np.float64(score_of(cutoff(keys, size, key_of(np.float32(lower)), kind)))
-            step *= 0.9
-        cut = cutoff(keys, size, key_of(np.float32(floor)), kind)
-        if kind == ALL:
-            guess = min(max(np.float64(score_of(cut)) * 1.1, 0.1), 0.5)
-    return rank(keys, size, overall_cut, cut, scratch.ranked), guess
+def _descend(
+    index: Index, query: Query, kind: np.int64, floor: float, size: np.int64, scratch: Scratch, roots: Roots
+) -> tuple[float, np.int64]:
+    """Add to `keys` under a falling floor until enough of this kind reach it. Return the floor and their number."""
+    keys, step = scratch.keys, FIRST_STEP
+    while True:
+        for place in range(_collect(index, query.skipped_length, floor, kind, scratch)):
+            other = scratch.candidates[place]
+            if roots is None:
+                score = index.twin_scores[other] if other == query.group else _cosine(index, other, scratch)
+            else:
+                score = similarity(index, query.group, other, scratch.columns, scratch.values, roots)
+            if score >= TINY:
+                for member in range(index.members.starts[other], index.members.starts[other + 1]):
+                    keys[size] = key_of(min(float(score), 1.0)) | index.members.tags[member]
+                    size += 1
+        if floor == TINY or count_from(keys, size, key_of(floor), kind) >= WANTED:
+            return floor, size
+        # The keys in hand may show that a smaller step is enough.
+        floor = score_of(cutoff(keys, size, key_of(floor * step if floor > LAST_FLOOR else TINY), kind))
+        step *= 0.9
 
 
 @helper

@@ -14,7 +14,7 @@ from keykin.suggest.graph.lanes import LANES, aligned_zeros, at_least, count_bit
 from keykin.suggest.graph.vectors import Vectors
 
 CROWDED = 4  # entries among 16 from which a run is faster
-TINY = 2.0**-100
+TINY = 2.0**-100  # stands for "above zero", and is exact as a float32
 
 
 class Postings(NamedTuple):

@@ -13,7 +13,7 @@ from keykin.suggest.graph.options import NEAREST
 WANTED = NEAREST + 1  # a keyword is among its own candidates
 ALL, SHARED = np.int64(0), np.int64(1)
 LAST_ID = 2**31 - 1
-PADDING = 16
+PADDING = 16  # counting over whole vectors of keys is faster
 
 Keys = NDArray[np.int64]
 
@@ -24,13 +24,13 @@ def tag_keywords(keywords: NDArray[np.int32], shared: NDArray[np.bool_]) -> Keys
 
 
 @helper
-def key_of(score: np.float32) -> np.int64:
+def key_of(score: float) -> np.int64:
     return np.int64(np.float32(score).view(np.int32)) << 32
 
 
 @helper
-def score_of(key: np.int64) -> np.float32:
-    return np.int32(key >> 32).view(np.float32)
+def score_of(key: np.int64) -> float:
+    return np.float64(np.int32(key >> 32).view(np.float32))
 
 
 @helper
@@ -44,7 +44,7 @@ def count_from(keys: Keys, size: int | np.int64, lowest: np.int64, kind: np.int6
 @helper
 def cutoff(keys: Keys, size: np.int64, low: np.int64, kind: np.int64) -> np.int64:
     """A key that exactly WANTED keys of this kind reach, or `low` if no more than that reach it."""
-    count, high = count_from(keys, size, low, kind), key_of(np.float32(2))
+    count, high = count_from(keys, size, low, kind), key_of(2.0)
     while count > WANTED:
         middle = low + (high - low) // 2
         reaching = count_from(keys, size, middle, kind)

@@ -5,12 +5,12 @@ import sys
 import numpy as np
 import pytest
 from distributed import LocalCluster
-from support.graphs import random_ads, same_graph
 
 from keykin.errors import KeykinError
 from keykin.suggest.graph import build, cluster
 from keykin.suggest.graph.build import build_graph
 from keykin.suggest.graph.options import GraphOptions
+from support.graphs import random_ads, same_graph
 
 ADS = random_ads(seed=4, ads=1200, topics=20)
 SHARED = np.asarray(ADS.sum(axis=0) >= 2)
