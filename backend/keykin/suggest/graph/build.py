@@ -70,22 +70,20 @@ def _threads() -> ThreadPoolExecutor:
 
 
 def _in_keyword_order(parts: list[Rows], members: NDArray[np.int32], keywords: int) -> Graph:
-    """Join the blocks' rows, which follow the order of `members`. Empties `parts`, to free memory as it goes."""
+    """Join the blocks' rows, which follow the order of `members`."""
     sizes = np.zeros(keywords + 1, np.int64)
     if parts:
         sizes[members + 1] = np.concatenate([np.diff(rows.starts) for rows in parts])
     starts = np.cumsum(sizes)
     graph = Graph(starts, np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32))
-    places = starts[members]
-    while parts:
-        rows = parts.pop()
-        places, own = np.split(places, [len(places) + 1 - len(rows.starts)])
-        _copy_rows(rows, own, graph)
+    places = np.split(starts[members], np.cumsum([len(rows.starts) - 1 for rows in parts[:-1]], dtype=np.int64))
+    with _threads() as threads:
+        list(threads.map(partial(_copy_rows, graph), parts, places))
     return graph
 
 
 @entry
-def _copy_rows(rows: Rows, places: NDArray[np.int64], graph: Graph) -> None:
+def _copy_rows(graph: Graph, rows: Rows, places: NDArray[np.int64]) -> None:
     for row in range(len(places)):
         source, target = np.uint64(rows.starts[row]), np.uint64(places[row])
         for offset in range(np.uint64(rows.starts[row + 1]) - source):
