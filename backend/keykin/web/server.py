@@ -1,5 +1,6 @@
 """Run the app on Granian, one worker process a core."""
 
+import gc
 import multiprocessing
 import os
 import socket
@@ -40,6 +41,8 @@ def claim_address(host: str, port: int) -> str:
 def run_server(
     settings: Settings, address: str, port: int, workers: int, demo_token: str | None, on_start: Callable[[], None]
 ) -> None:
+    # The workers already fill the cores, and a round's matrices are tiny.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     server = Granian(
         "keykin",
         address=address,
@@ -80,6 +83,8 @@ def _worker_app(settings: Settings, demo_token: str | None) -> flask.Flask:
             backend.part(Rewriter).warm_up()
         except KeykinError as error:
             app.logger.warning("%s", error)
+        # What is loaded by now stays for good, and a collection that walked it would pause a round.
+        gc.freeze()
 
     def watch() -> None:
         parent = multiprocessing.parent_process()
