@@ -101,9 +101,10 @@ class AdTable:
 
     def _hand_over(self) -> Iterator[tuple[Reference, Gathered]]:
         merged: dict[Reference, Gathered] = {}
-        for reference, gathered in self._groups.drain(self._gathered):
-            if (first := merged.setdefault(reference, gathered)) is not gathered:
+        for mention, gathered in self._gathered.items():
+            if (first := merged.setdefault(self._groups.resolve(mention), gathered)) is not gathered:
                 first.absorb(gathered)
+        self._gathered.clear()
         for reference, gathered in merged.items():
             if problem := reference.fault() or _too_many(gathered):
                 self._table.skip(gathered.line, problem, repr(reference.id or reference.place.as_id()))

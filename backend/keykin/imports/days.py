@@ -7,8 +7,8 @@ from datetime import date, timedelta
 from functools import cache
 from typing import NamedTuple
 
-from keykin.errors import KeykinError
 from keykin.imports.languages import LANGUAGES, bare
+from keykin.imports.numbers import UnclearError
 
 
 class Period(NamedTuple):
@@ -16,6 +16,9 @@ class Period(NamedTuple):
 
     first: date
     last: date
+
+    def contains(self, other: "Period") -> bool:
+        return self.first <= other.first and other.last <= self.last
 
     def __str__(self) -> str:
         if self == ALL_TIME:
@@ -87,7 +90,7 @@ def _order(found: Iterable[re.Match[str]], day_first: bool | None) -> bool:
     if len(shown) == 1:
         return shown.pop()
     if day_first is None and (unclear := [text for either, other, text in pairs if either != other]):
-        raise KeykinError(f'"{unclear[0]}" can be read day first or month first. Say --day-first or --month-first.')
+        raise UnclearError(f'"{unclear[0]}" can be read day first or month first. Say --day-first or --month-first.')
     return bool(day_first)
 
 

@@ -1,13 +1,10 @@
 """Which ad a row of a table speaks of."""
 
-import sys
-from collections import deque
-from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from unicodedata import normalize
 
-from keykin.imports.cells import unguarded
+from keykin.imports.cells import MAX_NAME, storable, unguarded
 from keykin.imports.languages import is_name_of, mentions
 from keykin.imports.tables import Table
 from keykin.spreadsheets import Place
@@ -17,8 +14,6 @@ Mention = tuple[str, ...]
 MENTION_CELLS = 7
 # Google allows 255 for a campaign and for a group. PostgreSQL cannot index much more.
 MAX_NAMES = 650
-
-Held = TypeVar("Held")
 
 
 class Reference(NamedTuple):
@@ -68,17 +63,10 @@ class Groups:
                 return cells[0], "", campaign, "", campaign_id or parent, "", ""
             elif level == "in list":
                 return cells[0], "", "", "", "", "", ""
-        cells[2] = sys.intern(cells[2])
         return tuple(cells[:MENTION_CELLS])
 
-    def drain(self, by_mention: dict[Mention, Held]) -> Iterator[tuple[Reference, Held]]:
-        """Resolve each mention in order, and let go of it."""
-        waiting = deque(by_mention)
-        while waiting:
-            mention = waiting.popleft()
-            yield self._resolve(mention), by_mention.pop(mention)
-
-    def _resolve(self, mention: Mention) -> Reference:
+    def resolve(self, mention: Mention) -> Reference:
+        """In a bulk file, only after the last row."""
         advertiser, ad, campaign, group, campaign_id, group_id, parent = mention
         number = group_id or parent
         if number and number in self._groups:
@@ -88,7 +76,8 @@ class Groups:
             campaign = self._campaigns.get(campaign_id, "")
         platform_id = number and _platform_id(unguarded(number))
         place = Place(_name(campaign), _name(group or ("" if platform_id else number)), platform_id)
-        return Reference(_name(advertiser) if advertiser else self._advertiser, ad and unguarded(ad), place)
+        owner = advertiser and storable(unguarded(advertiser), MAX_NAME)
+        return Reference(owner or self._advertiser, ad and unguarded(ad), place)
 
 
 def _name(cell: str) -> str:

@@ -22,6 +22,10 @@ _AMOUNT = re.compile(rf"^{_CURRENCY}|{_CURRENCY}$")
 _RANGE = re.compile(r"([\d.,\s]+?)\s*([KM]?)\s*[-–]\s*[\d.,\s]+[KM]?")
 
 
+class UnclearError(KeykinError):
+    """A value can be read in two ways. Whoever knows the file adds its name."""
+
+
 def read_count(text: str) -> int:
     """A count is whole, so 5.981 and 5,981 are both 5981. An empty cell is 0."""
     if text.isdecimal() and len(text) <= 12:
@@ -52,7 +56,7 @@ def read_amount(text: str, decimal: str | None) -> float | None:
     if len(set(readings.values())) == 1:
         return readings.popitem()[1]
     if decimal is None:
-        raise KeykinError(f'"{text}" can be read with either decimal mark. Say which with --decimal . or --decimal ,')
+        raise UnclearError(f'"{text}" can be read with either decimal mark. Say which with --decimal . or --decimal ,')
     return readings[decimal]
 
 

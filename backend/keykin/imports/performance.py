@@ -1,78 +1,75 @@
 """Impressions, clicks and cost from a table, matched to ads."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
-from functools import lru_cache, partial
-from typing import TypeVar
+from functools import cache, lru_cache, partial
+from itertools import islice
+from typing import Any, TypeVar
 
 from keykin.errors import KeykinError
 from keykin.imports.cells import is_product_target, read_keyword, row_kind
 from keykin.imports.days import ALL_TIME, Period, read_days, title_period
 from keykin.imports.groups import Groups, Mention, Reference
 from keykin.imports.matching import Directory
-from keykin.imports.numbers import decimal_mark, read_amount, read_count
+from keykin.imports.numbers import UnclearError, decimal_mark, read_amount, read_count
 from keykin.imports.tables import Table
 
 # Impressions, clicks and cost.
 Counts = tuple[int, int, float | None]
 # By ad, keyword (empty for the whole ad) and day (None for the whole period).
 Sums = dict[tuple[str, str, date | None], Counts]
-# Line, keyword, day as written, and the counts.
-_Row = tuple[int, str, str, int, int, float | None]
+# Line, ad, keyword, day as written, and the counts.
+_Row = tuple[int, Mention, str, str | None, Counts]
 
 Value = TypeVar("Value")
 
 
 class PerformanceTable:
-    def __init__(self, table: Table, advertiser: str, period: Period | None) -> None:
-        self._table, self._groups, self._asked = table, Groups(table, advertiser), period
-        self._rows: dict[Mention, list[_Row]] = {}
-        self._day_field = table.first_of("day", "time_period" if _is_daily(table) else "")
-        day_texts = self._read()
+    def __init__(self, table: Table, advertiser: str, directory: Callable[[str], Directory]) -> None:
+        self._table, self._groups, self._directory = table, Groups(table, advertiser), directory
+        # Microsoft's "TimePeriod" may also be the first day of a week or month.
+        daily = any("aggregation: da" in title.lower() for title in table.titles)
+        self._day_field = table.first_of("day", "time_period" if daily else "")
+        # How many rows could be read, matched or not.
+        self.usable = 0
+
+    def reports(self, asked: Period | None) -> Iterator[tuple[str, Period, Sums]]:
+        """For each advertiser with a matched row: the period, and the sums in it."""
+        table = self._table
         day_first = _first_known(table.options.day_first, table.language.day_first, table.layout.day_first)
         try:
-            self._days = read_days(day_texts, day_first)
-            # With a day on each row, an unclear title need not stop the import.
-            self._stated = period or title_period(() if self._days else table.titles, day_first)
-        except KeykinError as error:
+            # In a bulk file a later row may still name a parent.
+            by_advertiser = self._match(list(self._rows()) if self._groups.typed_rows else self._rows())
+            for owner, sums in by_advertiser.items():
+                if self._day_field:
+                    yield owner, *_by_day(sums, day_first, asked)
+                else:
+                    yield owner, asked or title_period(table.titles, day_first) or ALL_TIME, sums
+        except UnclearError as error:
             raise KeykinError(f"{table.name}: {error}") from error
 
-    def match(self, directory: Callable[[str], Directory], into: dict[str, Sums]) -> int:
-        """Add each row to its advertiser's sums, and count the rows that were usable, matched or not."""
-        usable = 0
-        for reference, rows in self._references():
-            known, sums = directory(reference.advertiser), into.setdefault(reference.advertiser, {})
-            found = known.find(reference)
-            if not found and len(namesakes := known.namesakes(reference.place)) == 1:
-                found = namesakes[0]
-            for line, keyword, day_text, impressions, clicks, cost in rows:
-                day = self._days.get(day_text)
-                if self._day_field and not day:
-                    self._table.skip(line, "its day is not a date", repr(day_text))
-                elif day and self._asked and not self._asked.first <= day <= self._asked.last:
-                    self._table.skip(line, "its day is outside --from and --to", day_text)
-                else:
-                    usable += 1
-                    if ad := found or self._by_keyword(known, reference, keyword, line):
-                        if earlier := sums.get((ad, keyword, day)):
-                            impressions, clicks = impressions + earlier[0], clicks + earlier[1]
-                            cost = earlier[2] if cost is None else cost + (earlier[2] or 0)
-                        sums[ad, keyword, day] = impressions, clicks, cost
-        return usable
+    def _match(self, rows: Iterable[_Row]) -> dict[str, dict[Any, Counts]]:
+        by_advertiser: dict[str, dict[Any, Counts]] = defaultdict(dict)
+        find = lru_cache(1 << 16)(self._find)
+        for line, mention, keyword, day, counts in rows:
+            self.usable += 1
+            reference, ad = find(mention)
+            if ad := ad or self._by_keyword(reference, keyword, line):
+                _add(by_advertiser[reference.advertiser], (ad, keyword, day), counts)
+        return by_advertiser
 
-    def period(self, sums: Sums) -> Period:
-        days = {day for _, _, day in sums if day}
-        return self._stated or (Period(min(days), max(days)) if days else ALL_TIME)
+    def _find(self, mention: Mention) -> tuple[Reference, str | None]:
+        reference = self._groups.resolve(mention)
+        known = self._directory(reference.advertiser)
+        ad = known.find(reference)
+        if not ad and len(namesakes := known.namesakes(reference.place)) == 1:
+            ad = namesakes[0]
+        return reference, ad
 
-    def _references(self) -> Iterator[tuple[Reference, list[_Row]]]:
-        for reference, rows in self._groups.drain(self._rows):
-            if problem := reference.fault():
-                self._table.skip(rows[0][0], problem)
-            else:
-                yield reference, rows
-
-    def _by_keyword(self, known: Directory, reference: Reference, keyword: str, line: int) -> str | None:
-        fitting = [ad for ad in known.users_of(keyword) if known.may_be(ad, reference.place)]
+    def _by_keyword(self, reference: Reference, keyword: str, line: int) -> str | None:
+        known = self._directory(reference.advertiser)
+        fitting = list(islice((ad for ad in known.users_of(keyword) if known.may_be(ad, reference.place)), 2))
         if len(fitting) == 1:
             return fitting[0]
         cause = "several ads have its keyword" if fitting else "no ad fits"
@@ -80,54 +77,71 @@ class PerformanceTable:
         self._table.summary.unmatched.add(self._table.name, line, cause, detail)
         return None
 
-    def _read(self) -> set[str]:
+    def _rows(self) -> Iterator[_Row]:
         table, groups = self._table, self._groups
         clicks_field = table.first_of("clicks", "interactions")
         if clicks_field != "clicks":
-            table.note(
-                f"has no clicks column, so {'its interactions count as clicks' if clicks_field else 'clicks are 0'}."
-            )
+            table.note(f"has no clicks column, so clicks are {'its interactions' if clicks_field else '0'}.")
         # Semicolons come from a spreadsheet in a country with a decimal comma, whatever the headers' language.
         usual = None if table.separator == ";" and table.language.decimal == "." else table.language.decimal
         decimal = _first_known(table.options.decimal, decimal_mark(table.sample("cost")), usual)
         amount, count = lru_cache(1 << 16)(partial(read_amount, decimal=decimal)), lru_cache(1 << 16)(read_count)
+        # Each day's text is kept once. Whether it is day first is known only after the last row.
+        as_day = cache(lambda text: text if read_days([text], True) else None)
         fields = table.first_of("criterion", "match"), "is_negative", "keyword", self._day_field
-        start, days = len(groups.fields), dict[str, str]()
-        # A platform's rows without a keyword repeat its keywords' figures.
-        per_ad = not table.has("keyword") or (table.has("ad", "id") and not table.layout.mixed_rows)
+        start = len(groups.fields)
         for line, cells in table.rows(*groups.fields, *fields, "impressions", clicks_field, "cost"):
             mention = groups.mention(cells)
             match, flag, text, day, impressions, clicks, cost = cells[start:]
-            if row_kind(cells[start - 2], match, flag, groups.typed_rows) != "keyword" or is_product_target(
-                text, match
-            ):
+            if row_kind(cells[start - 2], match, flag, groups.typed_rows) != "keyword":
                 continue
-            if text:
-                keyword = read_keyword(text)
-                if isinstance(keyword, str):
-                    table.skip(line, keyword, repr(text))
-                    continue
-                if keyword.negative:
-                    continue
-                text = keyword.text
-            elif not per_ad:
-                if not table.layout.mixed_rows:
-                    table.skip(line, "it has no keyword")
+            if (keyword := self._keyword(line, text, match)) is None:
+                continue
+            if self._day_field and not as_day(day):
+                table.skip(line, "its day is not a date", repr(day))
                 continue
             try:
-                row = line, text, days.setdefault(day, day), count(impressions), count(clicks), amount(cost)
+                counts = count(impressions), count(clicks), amount(cost)
             except ValueError as error:
                 table.skip(line, "a count or cost is not a number", repr(str(error)))
-            except KeykinError as error:
-                raise KeykinError(f"{table.name} line {line}: {error}") from error
             else:
-                self._rows.setdefault(mention, []).append(row)
-        return set(days)
+                yield line, mention, keyword, as_day(day), counts
+
+    def _keyword(self, line: int, text: str, match: str) -> str | None:
+        """Empty for a whole ad's row, and None for a row that does not count."""
+        table = self._table
+        if text:
+            keyword = read_keyword(text)
+            if not isinstance(keyword, str):
+                return None if keyword.negative or is_product_target(text, match) else keyword.text
+            table.skip(line, keyword, repr(text))
+        # A bulk file's rows without a keyword repeat its keywords' figures.
+        elif not table.layout.mixed_rows:
+            if table.has("ad", "id") or not table.has("keyword"):
+                return ""
+            table.skip(line, "it has no keyword")
+        return None
 
 
-def _is_daily(table: Table) -> bool:
-    """Microsoft's "TimePeriod" is a day, or the first day of a week or month."""
-    return any("aggregation: da" in title.lower() for title in table.titles)
+def _by_day(written: dict[Any, Counts], day_first: bool | None, asked: Period | None) -> tuple[Period, Sums]:
+    texts = {text for _, _, text in written}
+    days = read_days(texts, day_first)
+    if unread := texts - days.keys():
+        raise UnclearError(f'"{min(unread)}" has day and month the other way round. Write them as YYYY-MM-DD.')
+    span = Period(min(days.values()), max(days.values()))
+    if asked and not asked.contains(span):
+        raise UnclearError(f"its days, {span}, go beyond --from and --to. Leave those out.")
+    sums: Sums = {}
+    while written:
+        (ad, keyword, text), counts = written.popitem()
+        _add(sums, (ad, keyword, days[text]), counts)
+    return asked or span, sums
+
+
+def _add(sums: dict[Any, Counts], key: object, counts: Counts) -> None:
+    if (earlier := sums.setdefault(key, counts)) is not counts:
+        cost = earlier[2] if counts[2] is None else counts[2] + (earlier[2] or 0)
+        sums[key] = earlier[0] + counts[0], earlier[1] + counts[1], cost
 
 
 def _first_known(*values: Value | None) -> Value | None:

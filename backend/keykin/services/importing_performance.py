@@ -26,12 +26,12 @@ def import_performance(run: Import, advertiser: str, period: Period | None = Non
             with opened as source:
                 usable = 0
                 for found in read_tables(source, "performance", run.options, run.summary):
-                    table, by_advertiser = PerformanceTable(found, advertiser, period), dict[str, Sums]()
-                    usable += table.match(directory, by_advertiser)
-                    for owner, sums in by_advertiser.items():
-                        if sums:
-                            _merge(reports, (owner, table.period(sums)), sums, run.summary)
+                    table = PerformanceTable(found, advertiser, directory)
+                    for owner, days, sums in table.reports(period):
+                        _merge(reports, (owner, days), sums, run.summary)
+                    usable += table.usable
                 run.require(usable, source, "row of impressions")
+        directory.cache_clear()
         saving = run.steps("Saving")
         _drop_contained(reports)
         for (owner, days), sums in reports.items():
@@ -66,7 +66,7 @@ def _drop_contained(reports: dict[tuple[str, Period], Sums]) -> None:
         periods[owner].append(days)
     for owner, known in periods.items():
         for outer in known:
-            inside = [days for days in known if days != outer and outer.first <= days.first <= days.last <= outer.last]
+            inside = [days for days in known if days != outer and outer.contains(days)]
             covered = {(ad, keyword == WHOLE_AD) for ad, keyword, _ in reports[owner, outer]} if inside else set()
             for inner in inside:
                 rows = reports[owner, inner].items()

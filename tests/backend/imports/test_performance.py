@@ -101,6 +101,7 @@ def test_each_day_is_a_period_of_its_own(load):
     load("performance", plain(*(f"Tea / Green,sencha,1,0,2026-05-0{day}" for day in (1, 2, 3)), more=",Day"))
     unclear = plain("Tea / Green,sencha,10,0,03/05/2026", "Tea / Green,sencha,100,0,04/05/2026", more=",Day")
     assert "--day-first" in load.refusal("performance", unclear)
+    assert "beyond --from" in load.refusal("performance", unclear, period=may(1, 3), options=Options(day_first=True))
     load("performance", unclear, options=Options(day_first=True))
     assert load.impressions() == {GREEN: 112}
 
