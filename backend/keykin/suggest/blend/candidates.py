@@ -18,7 +18,7 @@ from keykin.suggest.types import Ids
 _GROUPS = EVIDENCE, PHRASE_FEATURES, WORD_FEATURES, GIST_STATISTICS, AD_FEATURES
 FEATURES = [name for group in _GROUPS for name in group.names or ()]
 # Besides the ad's own phrases, this many of the most promising gists are described and scored.
-SHORTLIST = 100
+SHORTLIST = 70
 _PROMISE = {
     "votes": 2.0,
     "close_votes": 1.0,
@@ -77,8 +77,6 @@ def find_pool(index: Index, reading: Reading, sight: Sight, edges: tuple[Ids, Fl
     seed_gists = np.array([seed.gist for seed in reading.seeds], np.int32)
     terms = find_terms(tokens, seed_gists, phrases[spans[:, 3] == 0], index.word_count, index.term_rarity)
     ads, similarity, by_text = find_similar(terms, index.strongest_ads, index.all_ads, *own, scratch.sums)
-    nearest = (-similarity).argsort()
-    ads, similarity, by_text = ads.take(nearest), similarity.take(nearest), by_text.take(nearest)
     gists, evidence, synonymy, best_seed = gather(
         phrases,
         reading.taken_gists,
@@ -87,6 +85,7 @@ def find_pool(index: Index, reading: Reading, sight: Sight, edges: tuple[Ids, Fl
         by_text,
         terms,
         *edges,
+        len(seed_gists),
         *own,
         sight.gists,
         index.owner,
@@ -95,7 +94,6 @@ def find_pool(index: Index, reading: Reading, sight: Sight, edges: tuple[Ids, Fl
         index.containing,
         scratch.marks,
     )
-    synonymy /= max(len(seed_gists), 1)
     promise = evidence @ _PROMISE_WEIGHTS + _GRAPH_PROMISE * synonymy
     return Pool(
         gists, evidence, synonymy, best_seed, promise, spans, repeats, words, keys, in_seed, seed_gists, ads, similarity

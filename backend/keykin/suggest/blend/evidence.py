@@ -7,11 +7,11 @@ from keykin.suggest.blend.compiled import Floats, Records, compiled, float_field
 from keykin.suggest.blend.index import Rows, WeightedRows
 from keykin.suggest.types import Ids
 
-MAX_VOTERS, MAX_VOTERS_PER_ADVERTISER, MAX_OWN_VOTERS = 80, 4, 40
-MAX_VOTES = 2000
+MAX_VOTERS, MAX_VOTERS_PER_ADVERTISER, MAX_OWN_VOTERS = 64, 4, 32
+MAX_VOTES = 1000
 # Of the gists that contain one of the ad's words, how many are looked at and how many taken.
-MAX_CONTAINING_READ, MAX_CONTAINING = 100, 12
-MAX_GISTS = 4000
+MAX_CONTAINING_READ, MAX_CONTAINING = 100, 8
+MAX_GISTS = 3000
 
 EVIDENCE = float_fields(
     # Shares of the similar ads that bid on it, weighted in several ways.
@@ -35,7 +35,8 @@ EVIDENCE = float_fields(
     "associated_terms",
     "contains_words",
 )
-_VOTES, _VOTE_KINDS, _NEAREST_VOTER, _VOTING_ADVERTISERS, _WITH = 0, 5, 5, 6, 7
+# Its columns. The votes come first.
+_VOTE_KINDS, _NEAREST_VOTER, _VOTING_ADVERTISERS, _WITH = 5, 5, 6, 7
 _ASSOCIATED_SEEDS, _ASSOCIATED_TERMS, _CONTAINS, _COLUMNS = 15, 16, 17, 18
 _TAKEN = -1
 
@@ -50,6 +51,7 @@ def gather(
     terms: Records,
     synonyms: Ids,
     cosines: Floats,
+    seed_count: int,
     own_first: int,
     own_end: int,
     visible: NDArray[np.uint8],
@@ -59,74 +61,79 @@ def gather(
     containing: Rows,
     rows: Ids,
 ) -> tuple[Ids, Floats, Floats, Ids]:
-    """Every candidate's gist, its evidence, its summed cosines in the graph, and the seed that it goes with best.
+    """Every candidate's gist, its evidence, its mean cosine in the graph, and the seed that it goes with best.
 
     The first rows are the phrases', known or not. `ads` are the similar ones, nearest first. `rows` is scratch space,
     which holds each gist's row counted from 1.
     """
-    most = len(phrases) + MAX_GISTS
+    most, count = len(phrases) + MAX_GISTS, len(phrases)
     gists, best_seed = np.empty(most, np.int32), np.empty(most, np.int32)
     evidence, graph = np.empty((most, _COLUMNS), np.float32), np.empty(most, np.float32)
-    count = 0
-
-    def add(gist: int) -> None:
-        nonlocal count
-        gists[count], best_seed[count], graph[count] = gist, -1, 0
-        for column in range(_COLUMNS):
-            evidence[count, column] = 0
-        count += 1
-        if gist >= 0:
-            rows[gist] = count
 
     def row_of(gist: int) -> int:
         """Negative where the gist is taken or there is no room."""
+        nonlocal count
         if not rows[gist] and count < most:
-            add(gist)
-        return int(rows[gist]) - 1
+            gists[count], best_seed[count], graph[count] = gist, -1, 0
+            for column in range(_COLUMNS):
+                evidence[count, column] = 0
+            count += 1
+            rows[gist] = count
+        row: int = rows[gist] - 1
+        return row
 
-    for gist in taken:
-        rows[gist] = _TAKEN
-    for gist in phrases:
-        add(gist)
+    for number in range(len(taken)):
+        rows[taken[number]] = _TAKEN
+    for row in range(count):
+        gists[row], best_seed[row], graph[row] = phrases[row], -1, 0
+        for column in range(_COLUMNS):
+            evidence[row, column] = 0
+        if phrases[row] >= 0:
+            rows[phrases[row]] = row + 1
 
     for edge in range(len(synonyms)):
         row = row_of(synonyms[edge])
         if row >= 0:
-            graph[row] += cosines[edge]
+            graph[row] += cosines[edge] / seed_count
 
-    voters, weights = _voters(ads, similarity, by_text, own_first, own_end, visible, owner, ad_gists, rows)
+    starts, ids = ad_gists
+    voters, weights = _voters(ads, similarity, by_text, own_first, own_end, visible, owner, starts, ids, rows)
     for voter in range(len(voters)):
         ad = voters[voter]
         least = 1 if own_first <= ad < own_end else 2
-        for entry in range(ad_gists.starts[ad], ad_gists.starts[ad + 1]):
-            row = row_of(ad_gists.ids[entry]) if visible[ad_gists.ids[entry]] >= least else -1
+        for entry in range(starts[ad], starts[ad + 1]):
+            row = row_of(ids[entry]) if visible[ids[entry]] >= least else -1
             if row >= 0:
                 for kind in range(_VOTE_KINDS):
-                    evidence[row, _VOTES + kind] += weights[voter, kind]
+                    evidence[row, kind] += weights[voter, kind]
                 evidence[row, _NEAREST_VOTER] = max(evidence[row, _NEAREST_VOTER], weights[voter, _NEAREST_VOTER])
                 evidence[row, _VOTING_ADVERTISERS] += weights[voter, _VOTING_ADVERTISERS]
 
-    for term in terms:
-        mean = _WITH + 2 * term.kind
-        for entry in range(associations.starts[term.id], associations.starts[term.id + 1]):
-            row = row_of(associations.ids[entry]) if visible[associations.ids[entry]] else -1
+    starts, ids, chances = associations
+    word_starts, word_gists = containing
+    for number in range(len(terms)):
+        term, kind, share = terms[number].id, terms[number].kind, terms[number].share
+        mean = _WITH + 2 * kind
+        for entry in range(starts[term], starts[term + 1]):
+            row = row_of(ids[entry]) if visible[ids[entry]] else -1
             if row >= 0:
-                chance = associations.weights[entry]
-                evidence[row, mean] += chance * term.share
-                evidence[row, _ASSOCIATED_TERMS if term.kind else _ASSOCIATED_SEEDS] += term.share
-                if chance > evidence[row, mean + 1]:
-                    evidence[row, mean + 1] = chance
-                    best_seed[row] = best_seed[row] if term.kind else term.seed
-        if term.id < len(containing.starts) - 1:
-            first, found = containing.starts[term.id], 0
-            for entry in range(first, min(containing.starts[term.id + 1], first + MAX_CONTAINING_READ)):
-                row = row_of(containing.ids[entry]) if found < MAX_CONTAINING and visible[containing.ids[entry]] else -1
+                evidence[row, mean] += chances[entry] * share
+                evidence[row, _ASSOCIATED_TERMS if kind else _ASSOCIATED_SEEDS] += share
+                if chances[entry] > evidence[row, mean + 1]:
+                    evidence[row, mean + 1] = chances[entry]
+                    best_seed[row] = best_seed[row] if kind else terms[number].seed
+        if term < len(word_starts) - 1:
+            first, found = word_starts[term], 0
+            for entry in range(first, min(word_starts[term + 1], first + MAX_CONTAINING_READ)):
+                row = row_of(word_gists[entry]) if visible[word_gists[entry]] else -1
                 if row >= 0:
-                    evidence[row, _CONTAINS] += term.share
+                    evidence[row, _CONTAINS] += share
                     found += 1
+                if found == MAX_CONTAINING:
+                    break
 
-    for gist in taken:
-        rows[gist] = 0
+    for number in range(len(taken)):
+        rows[taken[number]] = 0
     for row in range(count):
         rows[max(gists[row], 0)] = 0
     return gists[:count], evidence[:count], graph[:count], best_seed[:count]
@@ -141,7 +148,8 @@ def _voters(
     own_end: int,
     visible: NDArray[np.uint8],
     owner: Ids,
-    ad_gists: Rows,
+    starts: NDArray[np.int64],
+    gists: Ids,
     rows: Ids,
 ) -> tuple[Ids, Floats]:
     """The nearest ads that have something to offer, with the weight of each in the first columns of the evidence."""
@@ -152,8 +160,8 @@ def _voters(
         is_own, earlier = own_first <= ad < own_end, 0
         for voter in range(count):
             earlier += owners[voter] == owner[ad]
-        entry, end = ad_gists.starts[ad], ad_gists.starts[ad + 1]
-        while entry < end and (visible[ad_gists.ids[entry]] < 2 - is_own or rows[ad_gists.ids[entry]] == _TAKEN):
+        entry, end = starts[ad], starts[ad + 1]
+        while entry < end and (visible[gists[entry]] < 2 - is_own or rows[gists[entry]] == _TAKEN):
             entry += 1
         if entry == end or earlier >= (MAX_OWN_VOTERS if is_own else MAX_VOTERS_PER_ADVERTISER):
             continue
@@ -161,7 +169,7 @@ def _voters(
         say = 1 / np.sqrt(1 + earlier) if is_own else 1 / (1 + earlier)
         whole, text = similarity[number] / similarity[0], by_text[number] / similarity[0]
         voters[count], owners[count] = ad, owner[ad]
-        weights[count, 0], weights[count, 1] = say * whole**2, say * whole**6
+        weights[count, 0], weights[count, 1] = say * whole**2, say * (whole * whole * whole) ** 2
         weights[count, 2], weights[count, 3] = say * (whole - text) ** 2, say * text**2
         weights[count, 4] = is_own * say * whole**2
         weights[count, _NEAREST_VOTER], weights[count, _VOTING_ADVERTISERS] = similarity[number], not earlier

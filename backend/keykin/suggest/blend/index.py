@@ -1,8 +1,8 @@
 """The method's arrays as a round reads them."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -93,22 +93,17 @@ class Index:
         self.associations = weighted_rows("associations")
         self.gist_statistics, self.word_statistics = arrays["gist_statistics"], arrays["word_statistics"]
         self.scratch = Scratch(max(len(self.owner), len(self.gist_keys), self.word_count + MAX_NEW_WORDS))
-        self.word = _word_finder(self.word_keys.data)
-        self._word_keys, self._gist_keys = self.word_keys.data, self.gist_keys.data
+        self._word_keys, gist_keys = self.word_keys.data, self.gist_keys.data
+        # An ad's words and keywords come again in each round of its session.
+        self.word = lru_cache(maxsize=1 << 15)(partial(_word, self._word_keys))
+        self.gist = lru_cache(maxsize=1 << 15)(partial(_find, gist_keys))
 
     def word_id(self, text: str) -> int:
         return _find(self._word_keys, word_key(text))
 
-    def gist(self, key: int) -> int:
-        return _find(self._gist_keys, key)
 
-
-def _word_finder(keys: Sequence[int]) -> Callable[[str], Word]:
-    @lru_cache(maxsize=1 << 15)
-    def word(text: str) -> Word:
-        return Word(_find(keys, word_key(text)), word_key(text), trigrams(text), text in FUNCTION_WORDS)
-
-    return word
+def _word(keys: Sequence[int], text: str) -> Word:
+    return Word(_find(keys, word_key(text)), word_key(text), trigrams(text), text in FUNCTION_WORDS)
 
 
 def _find(keys: Sequence[int], key: int) -> int:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from keykin.suggest.blend.associations import associate
 from keykin.suggest.blend.compiled import Floats
 from keykin.suggest.blend.statistics import gist_statistics, word_statistics
-from keykin.suggest.blend.vocabulary import Matrix, Vocabulary, incidence, pack_rows, starts_of
+from keykin.suggest.blend.vocabulary import Matrix, Vocabulary, only_columns, pack_rows, starts_of
 from keykin.suggest.types import Arrays, Ids
 
 # An advertiser's n ads count for n ** (1 - CROWDING) ads, so that a large account does not speak for the market.
@@ -26,22 +26,17 @@ def make_index(vocabulary: Vocabulary, kept: NDArray[np.bool_], shared: NDArray[
     # With one account there is nobody to keep its keywords from, and nobody else who can see them.
     pooled_keywords = shared | (len(np.unique(vocabulary.owner)) == 1)
     pooled = np.bincount(vocabulary.keyword_gist, pooled_keywords, gists.shape[1]) > 0
-    pooled_gists = _only(gists, pooled)
-    keyword_uses = (vocabulary.part_keywords[kept].T @ weights) * pooled_keywords
-    gist_table = gist_statistics(pooled_gists, _only(vocabulary.text_gists[kept], pooled), owner, weights)
+    pooled_gists = only_columns(gists, pooled)
+    pooled_words = vocabulary.gist_words.T @ pooled > 0
+    gist_table = gist_statistics(pooled_gists, only_columns(vocabulary.text_gists[kept], pooled), owner, weights)
     return {
         "owner": owner,
         "gist_statistics": gist_table,
-        "word_statistics": word_statistics(vocabulary, pooled_gists, text, weights, keyword_uses),
+        "word_statistics": word_statistics(vocabulary, kept, pooled_words, weights),
         **pack_rows("ad_gists", gists),
         **_containing(vocabulary.gist_words, gist_table["uses"]),
         **_terms(_term_counts(gists, text, vocabulary.gist_words), pooled_gists, owner, weights),
     }
-
-
-def _only(matrix: Matrix, columns: NDArray[np.bool_]) -> Matrix:
-    rows, used = matrix.nonzero()
-    return incidence(rows[columns[used]], used[columns[used]], matrix.shape)
 
 
 def _containing(gist_words: Matrix, uses: Floats) -> Arrays:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from math import log1p
 
-from keykin.records import Language
 from keykin.suggest.blend.index import Index
 from keykin.suggest.blend.reading import Reading
 from keykin.suggest.blend.searches import Searches
@@ -13,7 +12,7 @@ from keykin.suggest.blend.words import words_of
 from keykin.suggest.privacy import Viewer
 from keykin.suggest.reasons import Wording, searched
 from keykin.suggest.strings import MISSING
-from keykin.suggest.types import Suggestion
+from keykin.suggest.types import Request, Suggestion
 
 _CONTAINS: Wording = {"en": "contains “{}”, {}", "pt": "contém “{}”, {}"}
 # The best suggestions say what the ad is about.
@@ -32,10 +31,10 @@ def with_searches(
     reading: Reading,
     sight: Sight,
     viewer: Viewer,
-    language: Language,
+    request: Request,
 ) -> Iterator[Suggestion]:
-    context = list(islice(rows, CONTEXT_ROWS))
-    best = context[0].score if context else 1.0
+    context, language = list(islice(rows, CONTEXT_ROWS)), request.language
+    best = (context[0].score if context else 0) or 1.0
     fits = {key: (row.score / best) ** 0.5 for row in reversed(context) for key in words_of(row.keyword).keys}
     fits |= dict.fromkeys(reading.tokens["key"].tolist(), 1.0)
 
@@ -56,12 +55,18 @@ def with_searches(
     # The most searched query, if it fits perfectly, is worth as much as the third suggestion.
     scale = (context[:3][-1].score if context else 0.5) / log1p(max((entry[1] for entry in ranked), default=1))
     queries = (
-        Suggestion(text, worth * scale, _CONTAINS[language].format(anchor, searched(count, language)), searches=count)
+        Suggestion(
+            text, round(worth * scale, 4), _CONTAINS[language].format(anchor, searched(count, language)), searches=count
+        )
         for worth, count, text, anchor in ranked
     )
+    shown = set()
     for row in _merged(chain(context, rows), queries):
-        row.searches = row.searches or searches.count(row.keyword, viewer)
-        yield row
+        gist = words_of(row.keyword).gist
+        if gist not in shown:
+            shown.add(gist)
+            row.searches = row.searches or searches.count(row.keyword, viewer)
+            yield row
 
 
 def _merged(rows: Iterable[Suggestion], queries: Iterator[Suggestion]) -> Iterator[Suggestion]:

@@ -50,14 +50,15 @@ _IN_TEXT = 1 << 30
 @compiled
 def list_words(gists: Ids, phrase_words: Ids, gist_words: Rows) -> Ids:
     """Each candidate's words, padded with -1. The phrases come first."""
+    starts, ids = gist_words
     words = np.empty((len(gists), phrase_words.shape[1]), np.int32)
     for row in range(len(gists)):
         for place in range(words.shape[1]):
             if row < len(phrase_words):
                 words[row, place] = phrase_words[row, place]
             else:
-                entry = gist_words.starts[gists[row]] + place
-                words[row, place] = gist_words.ids[entry] if entry < gist_words.starts[gists[row] + 1] else -1
+                entry = starts[gists[row]] + place
+                words[row, place] = ids[entry] if entry < starts[gists[row] + 1] else -1
     return words
 
 

@@ -13,7 +13,7 @@ MAX_WORDS = 8
 # A longer run must be all that stands between two punctuation marks.
 MAX_RUN_WORDS = 5
 MAX_PIECE_WORDS, MAX_PAIR_WORDS = 4, 6
-MAX_RUNS, MAX_PAIRS = 300, 60
+MAX_RUNS, MAX_PAIRS, MAX_PAIRS_WITHOUT_TEXT = 300, 120, 24
 
 PHRASE_FEATURES = float_fields(
     "from_text",
@@ -85,7 +85,7 @@ def find_spans(tokens: Records) -> tuple[Ids, NDArray[np.bool_]]:
                 pieces[piece_count, 0], pieces[piece_count, 1], pieces[piece_count, 2] = first, end, leads
                 piece_count += 1
 
-    most = found + MAX_PAIRS
+    most = found + (MAX_PAIRS if text_start < count else MAX_PAIRS_WITHOUT_TEXT)
     for one in range(piece_count):
         first, end = pieces[one, 0], pieces[one, 1]
         for other in range(piece_count if pieces[one, 2] else 0):
@@ -140,7 +140,7 @@ def identify(
             is_clause = tokens[first].gap >= PUNCTUATION and tokens[end].gap >= PUNCTUATION
             dangles = tokens[end - 1].is_function_word or (tokens[first].is_function_word and not is_clause)
             splits_a_word = tokens[first].gap == GLUED or tokens[end].gap == GLUED
-            if is_mended or dangles or splits_a_word or (length == 1 and tokens[first].seed >= 0):
+            if is_mended or dangles or splits_a_word:
                 continue
         for place in range(length, MAX_WORDS):
             words[kept, place] = -1

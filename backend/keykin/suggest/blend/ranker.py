@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -16,14 +17,13 @@ from keykin.suggest.blend.rows import Forms, RowWriter, meanings
 from keykin.suggest.blend.searches import Searches
 from keykin.suggest.blend.senses import find_senses
 from keykin.suggest.blend.sight import Sight, Sights
-from keykin.suggest.blend.words import words_of
 from keykin.suggest.methods import Sources
 from keykin.suggest.privacy import Viewer
 from keykin.suggest.strings import MISSING
 from keykin.suggest.types import Ids, Ranking, Request, Suggestion
 
 # The graph is built from the very ads that training withholds, so its weight cannot be learned; this one is fixed.
-GRAPH_WEIGHT = 0.02
+GRAPH_WEIGHT = 0.05
 MAX_GRAPH_SEEDS = 8
 # The list ends where scores fall to this share of the best. A phrase that no advertiser vouches for needs more.
 FLOOR, NEW_PHRASE_FLOOR = 0.002, 0.05
@@ -47,8 +47,8 @@ class Ranker:
         reading = self._reader.read(request, sight, partial(self._searches.has_word, viewer=viewer))
         rows = self._rows(request, viewer, sight, forms, reading)
         if not self._searches.is_empty:
-            rows = with_searches(rows, index, self._searches, reading, sight, viewer, request.language)
-        return Ranking(_finished(rows, request, reading), meanings(index, forms, sight, reading.seeds))
+            rows = with_searches(rows, index, self._searches, reading, sight, viewer, request)
+        return Ranking(rows, meanings(index, forms, sight, reading.seeds))
 
     def _rows(
         self, request: Request, viewer: Viewer, sight: Sight, forms: Forms, reading: Reading
@@ -56,17 +56,14 @@ class Ranker:
         pool = find_pool(self._index, reading, sight, self._edges(viewer, forms, reading))
         # Words that lead nowhere may be nonsense, and so would be any phrase made of them.
         if not len(pool.gists) or (pool.gists.max() == MISSING and not self._knows_a_word(reading, sight)):
-            return
-        writer = RowWriter(self._index, forms, viewer, reading, pool, request.language)
-        labels: dict[int, str] | None = None
-        for rows, scores in self._ranked(request, sight, reading, pool):
-            if labels is None:
-                labels = self._labels(request, sight, forms, reading, pool.gists.take(rows))
-            for row, score in zip(rows.data, scores.data, strict=True):
-                if suggestion := writer.write(row, score):
-                    if labels:
-                        suggestion.sense = labels.get(pool.gists[row])
-                    yield suggestion
+            return iter(())
+        writer, ranked = (
+            RowWriter(self._index, forms, request, reading, pool),
+            self._ranked(request, sight, reading, pool),
+        )
+        rows, scores = next(ranked)
+        senses = self._senses(request, sight, forms, reading, pool.gists.take(rows))
+        return chain(writer.write(rows, scores, senses), (row for rest in ranked for row in writer.write(*rest, {})))
 
     def _ranked(self, request: Request, sight: Sight, reading: Reading, pool: Pool) -> Iterator[tuple[Ids, Floats]]:
         """Rows of the pool with their scores, best first: the shortlist, then only if it is needed the rest."""
@@ -103,23 +100,9 @@ class Ranker:
         words = reading.tokens[:-1]["word"][~reading.tokens[:-1]["is_function_word"]]
         return bool(sight.words[words[words < self._index.word_count]].any())
 
-    def _labels(self, request: Request, sight: Sight, forms: Forms, reading: Reading, gists: Ids) -> dict[int, str]:
+    def _senses(self, request: Request, sight: Sight, forms: Forms, reading: Reading, gists: Ids) -> dict[int, str]:
         """A sense is named by its best suggestion. A second keyword or a title has already chosen the sense."""
         if len(request.keywords) != 1 or request.title or request.description or reading.seeds[0].gist == MISSING:
             return {}
         senses = find_senses(self._index, sight, reading.seeds[0].gist, gists)
         return {gist: forms.text(leader) for gist, leader in senses.items()}
-
-
-def _finished(rows: Iterator[Suggestion], request: Request, reading: Reading) -> Iterator[Suggestion]:
-    """One row for each gist, marked if it shares no word with the ad's keywords."""
-    keywords = (*request.keywords, *(seed.text for seed in reading.seeds))
-    ad_words: set[int] = set().union(*(words_of(keyword).keys for keyword in keywords))
-    listed = set()
-    for row in rows:
-        _, keys, gist = words_of(row.keyword)
-        if gist not in listed:
-            listed.add(gist)
-            row.non_obvious = bool(keywords) and ad_words.isdisjoint(keys)
-            row.score = round(row.score, 4)
-            yield row

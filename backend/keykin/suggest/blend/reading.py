@@ -1,18 +1,19 @@
 """An ad as the compiled loops read it: one row for each word of its keywords, title and description."""
 
-import re
-from collections.abc import Callable, Sequence
-from itertools import islice, pairwise
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import islice
+from struct import Struct
 from typing import NamedTuple
 
 import numpy as np
 
 from keykin.keywords import fold
 from keykin.suggest.blend.compiled import Keys, Records
-from keykin.suggest.blend.index import Index
+from keykin.suggest.blend.index import Index, Word
 from keykin.suggest.blend.phrases import GLUED, NEW_TEXT, PUNCTUATION, SPACE
 from keykin.suggest.blend.sight import Sight
-from keykin.suggest.blend.spelling import Speller
+from keykin.suggest.blend.spelling import Sees, Speller
 from keykin.suggest.blend.words import WORD, words_of
 from keykin.suggest.strings import MISSING
 from keykin.suggest.types import Ids, Request
@@ -31,16 +32,21 @@ TOKEN = np.dtype(
         ("is_function_word", np.bool_),
         # The number of the seed that it is in, or -1 in the title and description.
         ("seed", np.int8),
-        # What stands before it.
-        ("gap", np.int8),
         ("in_description", np.bool_),
         ("is_capitalised", np.bool_),
         # A mended word is our guess, so it goes into no new phrase.
         ("is_mended", np.bool_),
+        # Which text it is in, what stands before it there, and where it starts and ends.
+        ("text", np.int8),
+        ("gap", np.int8),
+        ("start", np.int32),
+        ("end", np.int32),
     ],
     align=True,
 )
-_END = (0, 0, 0, False, -1, NEW_TEXT, False, False, False)
+# Several times as fast as making the array from tuples.
+_PACK = Struct("qqq?b???bbii").pack
+_END = _PACK(0, 0, 0, False, -1, False, False, False, 0, NEW_TEXT, 0, 0)
 
 
 class Seed(NamedTuple):
@@ -55,18 +61,20 @@ class Reading(NamedTuple):
     seeds: list[Seed]
     # One for each word, and one more that marks the end.
     tokens: Records
-    matches: list[re.Match[str]]
+    # The texts that they were read from.
+    texts: list[str]
     # The keys of the gists that must not be suggested, in order; and the ids of those that the model has.
     taken: Keys
     taken_gists: Ids
 
     def text(self, first: int, end: int) -> str:
         """These tokens as they were written, without punctuation."""
-        text = self.matches[first][0]
-        for previous, match in pairwise(self.matches[first:end]):
-            between = match.string[previous.end() : match.start()]
-            text += (" " if _gap(match.string, previous.end(), match.start()) == PUNCTUATION else between) + match[0]
-        return text
+        tokens = self.tokens[first:end][["text", "start", "end", "gap"]].tolist()
+        text, written, previous = self.texts[tokens[0][0]], "", tokens[0][1]
+        for _, start, stop, gap in tokens:
+            written += " " + text[start:stop] if written and gap == PUNCTUATION else text[previous:stop]
+            previous = stop
+        return written
 
 
 class Reader:
@@ -74,74 +82,80 @@ class Reader:
         self._index = index
         self._speller = Speller(index)
 
-    def read(self, ad: Request, sight: Sight, is_searched: Callable[[int], bool] = lambda _word: False) -> Reading:
+    def read(self, ad: Request, sight: Sight, is_searched: Sees = lambda _word: False) -> Reading:
         """`is_searched` says whether a word is in a query that the viewer may see."""
-        index, visible_words, visible_gists = self._index, sight.words.data, sight.gists.data
-        title, description = fold(ad.title) if ad.title else "", fold(ad.description) if ad.description else ""
-
-        def sees_word(word: int) -> bool:
-            return word != MISSING and (visible_words[word] > 0 or is_searched(word))
+        index, visible = self._index, sight.gists.data
 
         def visible_gist(key: int) -> int:
             gist = index.gist(key)
-            return gist if gist != MISSING and visible_gists[gist] else MISSING
+            return gist if gist != MISSING and visible[gist] else MISSING
 
-        seeds, budget = [], MAX_MENDED_WORDS
-        for typed in _leading(ad.keywords):
-            text, gist = typed, visible_gist(words_of(typed).gist)
-            if gist == MISSING:
-                for word in words_of(typed).texts[:MAX_SEED_WORDS]:
-                    known = index.word(word)
-                    # A word that the advertiser wrote twice is no slip.
-                    if budget and not (sees_word(known.id) or known.is_function_word or word in title):
-                        budget -= 1
-                        others = set(words_of(text).keys - {known.key})
-                        if meant := self._speller.mend(word, others, sees_word, lambda key: visible_gist(key) >= 0):
-                            text = _replace(text, word, " ".join(meant))
-                gist = visible_gist(words_of(text).gist)
+        def sees_word(word: int) -> bool:
+            return word != MISSING and bool(sight.words[word] or is_searched(word))
+
+        seeds, tokens, tries = [], _Tokens(index), MAX_MENDED_WORDS
+        for number, typed in enumerate(_leading(ad.keywords)):
+            words = words_of(typed)
+            text, gist = typed, visible_gist(words.gist)
+            for word in words.texts[:MAX_SEED_WORDS] if gist == MISSING else ():
+                known = index.word(word)
+                # A word that the advertiser also wrote in the title is no slip.
+                if tries and not (sees_word(known.id) or known.is_function_word or word in ad.title.lower()):
+                    tries -= 1
+                    others = words_of(text).keys - {known.key}
+                    if meant := self._speller.mend(word, others, sees_word, lambda key: visible_gist(key) != MISSING):
+                        text = _replace(text, word, " ".join(meant))
+                        gist = visible_gist(words_of(text).gist)
             seeds.append(Seed(typed, text, gist))
+            tokens.add_seed(text, number, words.keys)
+        for text, is_description in (ad.title, False), (ad.description, True):
+            if text:
+                tokens.add_text(text, is_description)
 
-        tokens = _Tokens(index)
-        for number, seed in enumerate(seeds):
-            tokens.add(seed.text, MAX_SEED_WORDS, seed=number, written=words_of(seed.typed).keys)
-        tokens.add(title, MAX_TEXT_WORDS, original=ad.title)
-        tokens.add(description, MAX_TEXT_WORDS, original=ad.description, in_description=True)
         taken = sorted([words_of(keyword).gist for keyword in (*ad.keywords, *ad.dismissed)])
         taken_gists = np.array([gist for gist in map(index.gist, taken) if gist != MISSING], np.int32)
-        rows = np.array([*tokens.rows, _END], TOKEN)
-        return Reading(seeds, rows, tokens.matches, np.array(taken, np.int64), taken_gists)
+        return Reading(seeds, tokens.array(), tokens.texts, np.array(taken, np.int64), taken_gists)
 
 
 class _Tokens:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._new_words: dict[int, int] = {}
-        self.rows: list[tuple[int, ...]] = []
-        self.matches: list[re.Match[str]] = []
+        self._packed: list[bytes] = []
+        self.texts: list[str] = []
 
-    def add(
-        self,
-        text: str,
-        most: int,
-        *,
-        seed: int = -1,
-        written: frozenset[int] = frozenset(),
-        original: str = "",
-        in_description: bool = False,
-    ) -> None:
-        if not text:
-            return
-        capitalised = {word.lower() for word in WORD.findall(original) if word[0].isupper()} if original else ()
-        end = -1
-        for match in islice(WORD.finditer(text), most):
-            word, key, trigrams, is_function_word = self._index.word(match[0])
-            if word == MISSING:
-                word = self._new_words.setdefault(key, self._index.word_count + len(self._new_words))
-            gap = NEW_TEXT if end < 0 else _gap(text, end, match.start())
-            end, is_mended = match.end(), seed >= 0 and key not in written
-            flags = in_description, match[0] in capitalised, is_mended
-            self.rows.append((word, key, trigrams, is_function_word, seed, gap, *flags))
-            self.matches.append(match)
+    def add_seed(self, text: str, seed: int, typed: frozenset[int]) -> None:
+        for written, *place in _split_seed(text):
+            word = self._word(written)
+            self._packed.append(_PACK(*word, seed, False, False, word.key not in typed, len(self.texts), *place))
+        self.texts.append(text)
+
+    def add_text(self, original: str, is_description: bool) -> None:
+        text, capitalised = fold(original), {word.lower() for word in WORD.findall(original) if word[0].isupper()}
+        for written, *place in _split(text, MAX_TEXT_WORDS):
+            flags = is_description, written in capitalised, False
+            self._packed.append(_PACK(*self._word(written), -1, *flags, len(self.texts), *place))
+        self.texts.append(text)
+
+    def array(self) -> Records:
+        return np.frombuffer(b"".join(self._packed) + _END, TOKEN)
+
+    def _word(self, text: str) -> Word:
+        word = self._index.word(text)
+        if word.id != MISSING:
+            return word
+        return word._replace(id=self._new_words.setdefault(word.key, self._index.word_count + len(self._new_words)))
+
+
+def _split(text: str, most: int = MAX_SEED_WORDS) -> list[tuple[str, int, int, int]]:
+    """Each word, what stands before it, and where it starts and ends."""
+    words: list[tuple[str, int, int, int]] = []
+    for match in islice(WORD.finditer(text), most):
+        words.append((match[0], _gap(text, words[-1][3], match.start()) if words else NEW_TEXT, *match.span()))
+    return words
+
+
+_split_seed = lru_cache(maxsize=1 << 14)(_split)
 
 
 def _gap(text: str, start: int, end: int) -> int:

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from keykin.records import Language
+import numpy as np
+
 from keykin.suggest.blend.candidates import Pool
+from keykin.suggest.blend.compiled import Floats
 from keykin.suggest.blend.index import Index
 from keykin.suggest.blend.reading import MAX_SEED_WORDS, Reading, Seed
 from keykin.suggest.blend.sight import Sight
@@ -12,7 +14,7 @@ from keykin.suggest.blend.words import FUNCTION_WORDS, word_key, words_of
 from keykin.suggest.privacy import Viewer
 from keykin.suggest.reasons import Wording, usage
 from keykin.suggest.strings import MISSING, Strings
-from keykin.suggest.types import Meaning, Suggestion
+from keykin.suggest.types import Ids, Meaning, Request, Suggestion
 
 _WHY: dict[str, Wording] = {
     "title": {"en": "from your title", "pt": "do seu título"},
@@ -35,7 +37,7 @@ class Forms:
     def __init__(self, index: Index, keywords: Strings, viewer: Viewer) -> None:
         self._starts, self._ids = index.forms.starts.data, index.forms.ids.data
         self._sees = viewer.sees.data
-        self.keywords = keywords
+        self.keywords, self.counts = keywords, viewer.advertiser_counts.data
 
     def keyword(self, gist: int) -> int:
         for keyword in self._ids[self._starts[gist] : self._starts[gist + 1]]:
@@ -52,42 +54,43 @@ class Forms:
 
 
 class RowWriter:
-    def __init__(
-        self, index: Index, forms: Forms, viewer: Viewer, reading: Reading, pool: Pool, language: Language
-    ) -> None:
-        self._index, self._forms, self._reading, self._pool, self._language = index, forms, reading, pool, language
-        self._counts = viewer.advertiser_counts.data
-        self._gists, self._best_seed, self._phrase_count = pool.gists.data, pool.best_seed.data, len(pool.spans)
+    def __init__(self, index: Index, forms: Forms, request: Request, reading: Reading, pool: Pool) -> None:
+        self._index, self._forms, self._reading, self._pool = index, forms, reading, pool
+        self._language = request.language
+        self._ad_words = _keyword_words(index, request, reading)
 
-    def write(self, row: int, score: float) -> Suggestion | None:
-        """None for a new phrase that would be no use as a keyword."""
-        why, seed = self._why_phrase(row) if row < self._phrase_count else self._why_known(row)
-        gist = self._gists[row]
-        if gist != MISSING:
-            keyword = self._forms.keyword(gist)
-            reason = _reason(why, seed, self._counts[keyword], self._language)
-            return Suggestion(self._forms.keywords[keyword], score, reason)
-        text = self._phrase(row)
-        if MIN_NEW_CHARACTERS <= len(text) <= MAX_NEW_CHARACTERS and any(map(str.isalpha, text)):
-            return Suggestion(text, score, _reason(why, seed, None, self._language))
-        return None
+    def write(self, rows: Ids, scores: Floats, senses: dict[int, str]) -> Iterator[Suggestion]:
+        pool, forms, language, ad_words = self._pool, self._forms, self._language, self._ad_words
+        gists, best_seed, phrase_count = pool.gists.data, pool.best_seed.data, len(pool.spans)
+        word_starts, words = self._index.gist_words.starts.data, self._index.gist_words.ids.data
+        together = [_WHY["together"][language].format(seed.typed) for seed in self._reading.seeds]
+        for row, score in zip(rows.data, scores.astype(float).round(4).data, strict=True):
+            gist = gists[row]
+            if row < phrase_count:
+                reason = self._why_phrase(row)
+            else:
+                reason = together[best_seed[row]] if best_seed[row] != MISSING else self._why_known(row)
+            if gist != MISSING:
+                keyword = forms.keyword(gist)
+                text, reason = forms.keywords[keyword], f"{reason}, {_usage(forms.counts[keyword], language)}"
+                is_new = ad_words.isdisjoint(words[word_starts[gist] : word_starts[gist + 1]])
+            else:
+                text, is_new = self._phrase(row), ad_words.isdisjoint(pool.phrase_words[row].tolist())
+                if not (MIN_NEW_CHARACTERS <= len(text) <= MAX_NEW_CHARACTERS and any(map(str.isalpha, text))):
+                    continue
+            yield Suggestion(text, score, reason, non_obvious=is_new and bool(ad_words), sense=senses.get(gist))
 
-    def _why_known(self, row: int) -> tuple[str, str]:
-        if self._best_seed[row] != MISSING:
-            return "together", self._reading.seeds[self._best_seed[row]].typed
-        if self._pool.synonymy[row] > 0:
-            return "synonym", ""
-        return "voted" if self._pool.evidence[row, 0] > 0 else "words", ""
+    def _why_known(self, row: int) -> str:
+        pool = self._pool
+        return _WHY["synonym" if pool.synonymy[row] else "voted" if pool.evidence[row, 0] else "words"][self._language]
 
-    def _why_phrase(self, row: int) -> tuple[str, str]:
+    def _why_phrase(self, row: int) -> str:
         first, _, _, is_pair = self._pool.spans[row].tolist()
-        if is_pair:
-            return "pair", ""
-        token = self._reading.tokens[first]
-        if token["seed"] < 0:
-            return "description" if token["in_description"] else "title", ""
+        token, gist = self._reading.tokens[first], self._pool.gists[row]
+        if is_pair or token["seed"] < 0:
+            return _WHY["pair" if is_pair else "description" if token["in_description"] else "title"][self._language]
         seed = self._reading.seeds[token["seed"]]
-        return "mended" if seed.gist == self._gists[row] != MISSING else "part", seed.typed
+        return _WHY["mended" if seed.gist == gist != MISSING else "part"][self._language].format(seed.typed)
 
     def _phrase(self, row: int) -> str:
         first, end, added, added_end = self._pool.spans[row].tolist()
@@ -104,10 +107,19 @@ class RowWriter:
         return f"{other} {lead}" if goes_before else f"{lead} {other}"
 
 
-@lru_cache(maxsize=4096)
-def _reason(why: str, seed: str, advertiser_count: int | None, language: Language) -> str:
-    reason = _WHY[why][language].format(seed)
-    return reason if advertiser_count is None else f"{reason}, {usage(advertiser_count, language)}"
+_usage = lru_cache(maxsize=4096)(usage)
+
+
+def _keyword_words(index: Index, request: Request, reading: Reading) -> set[int]:
+    """The ids of the words of all the ad's keywords, as typed and as mended."""
+    tokens = reading.tokens[:-1]
+    words = {word for word, seed in zip(tokens["word"].tolist(), tokens["seed"].tolist(), strict=True) if seed >= 0}
+    if len(request.keywords) > len(reading.seeds):
+        keys = np.fromiter({key for keyword in request.keywords for key in words_of(keyword).keys}, np.int64)
+        ids = index.word_keys.searchsorted(keys)
+        words.update(ids[index.word_keys.take(ids, mode="clip") == keys].tolist())
+        words.update(tokens["word"][np.isin(tokens["key"], keys)].tolist())
+    return words
 
 
 def meanings(index: Index, forms: Forms, sight: Sight, seeds: list[Seed]) -> Iterator[Meaning]:

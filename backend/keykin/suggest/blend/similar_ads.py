@@ -7,10 +7,9 @@ from keykin.suggest.blend.compiled import Floats, Records, compiled
 from keykin.suggest.blend.index import WeightedRows
 from keykin.suggest.types import Ids
 
-MAX_POSTINGS, MAX_OWN_POSTINGS = 6000, 3000
-# About this many of the nearest ads are handed on.
-NEAREST = 240
-_BINS = 128
+POSTINGS_PER_TERM, MIN_POSTINGS, MAX_POSTINGS, MAX_OWN_POSTINGS = 160, 2000, 6000, 3000
+NEAREST = 200
+_BINS = 256
 # An unknown word lengthens the query as a rare one would, so that a loose match does not pass for a close one.
 UNKNOWN_RARITY = 6.0
 
@@ -84,61 +83,65 @@ def find_terms(tokens: Records, seed_gists: Ids, phrase_gists: Ids, word_count: 
 def find_similar(
     terms: Records, strongest: WeightedRows, every: WeightedRows, own_first: int, own_end: int, sums: Floats
 ) -> tuple[Ids, Floats, Floats]:
-    """The nearest ads in no order, with their similarity and the part of it that is owed to the text."""
-    ads, count = np.zeros(MAX_POSTINGS + MAX_OWN_POSTINGS + 1, np.int32), 0
+    """The nearest ads in order, with their similarity and the part of it that is owed to the text."""
+    ads, count = np.empty(MAX_POSTINGS + MAX_OWN_POSTINGS + 1, np.int32), 0
     depth = _depth(terms, strongest.starts)
-    for term in terms:
-        first = strongest.starts[term.id]
-        # The market's postings are cut short, so the viewer's own ads are looked up apart.
-        own = every.starts[term.id]
-        own_last = every.starts[term.id + 1] if own_end > own_first else own
-        end = own_last
-        while own < end:
-            middle = (own + end) >> 1
-            own, end = (middle + 1, end) if every.ids[middle] < own_first else (own, middle)
-        for is_own in range(2):
-            postings = every if is_own else strongest
-            start = own if is_own else first
-            end = min(own_last, own + MAX_OWN_POSTINGS // len(terms))
-            for posting in range(start, end if is_own else min(strongest.starts[term.id + 1], first + depth)):
-                ad = postings.ids[posting]
+    # The market's postings are cut short, so the viewer's own ads are looked up apart.
+    for is_own in range(1 + (own_end > own_first)):
+        starts, ids, weights = every if is_own else strongest
+        for number in range(len(terms)):
+            term = terms[number]
+            weight, text_weight, first, end = term.weight, term.text_weight, starts[term.id], starts[term.id + 1]
+            if is_own:
+                depth, after = MAX_OWN_POSTINGS // len(terms), end
+                while first < after:
+                    middle = (first + after) >> 1
+                    first, after = (middle + 1, after) if ids[middle] < own_first else (first, middle)
+            for posting in range(first, min(end, first + depth)):
+                ad = ids[posting]
                 if (own_first <= ad < own_end) == is_own:
                     ads[count] = ad
                     count += sums[ad, 0] == 0
-                    sums[ad, 0] += postings.weights[posting] * term.weight
-                    sums[ad, 1] += postings.weights[posting] * term.text_weight
+                    sums[ad, 0] += weights[posting] * weight
+                    sums[ad, 1] += weights[posting] * text_weight
 
-    best, histogram = 1e-9, np.zeros(_BINS + 1, np.int32)
-    for number in range(count):
-        best = max(best, sums[ads[number], 0])
-    scale = _BINS / best
-    for number in range(count):
-        histogram[int(sums[ads[number], 0] * scale)] += 1
-    lowest, above = _BINS, 0
-    while lowest and above + histogram[lowest] < NEAREST:
-        above += histogram[lowest]
-        lowest -= 1
-    similarity, by_text = np.zeros(2 * NEAREST, np.float32), np.zeros(2 * NEAREST, np.float32)
-    kept, ties = 0, 2 * NEAREST - above
+    scores, best = np.empty((count, 2), np.float32), 1e-9
     for number in range(count):
         ad = ads[number]
-        level = int(sums[ad, 0] * scale)
-        if level > lowest or (level == lowest and ties > 0):
-            ads[kept], similarity[kept], by_text[kept] = ad, sums[ad, 0], sums[ad, 1]
-            ties -= level == lowest
-            kept += 1
+        scores[number, 0], scores[number, 1] = sums[ad, 0], sums[ad, 1]
         sums[ad, 0] = sums[ad, 1] = 0
-    return ads[:kept], similarity[:kept], by_text[:kept]
+        best = max(best, scores[number, 0])
+    # A counting sort by rough score finds each ad's bin, and insertion orders the few in it.
+    scale, firsts, ends = _BINS / best, np.zeros(_BINS + 2, np.int32), np.empty(_BINS + 2, np.int32)
+    for number in range(count):
+        firsts[_BINS + 1 - int(scores[number, 0] * scale)] += 1
+    for level in range(_BINS + 1):
+        firsts[level + 1] += firsts[level]
+        ends[level] = firsts[level]
+    kept = min(count, NEAREST)
+    nearest, similarity, by_text = np.empty(kept, np.int32), np.empty(kept, np.float32), np.empty(kept, np.float32)
+    for number in range(count):
+        score = scores[number, 0]
+        level = _BINS - int(score * scale)
+        place = ends[level]
+        if place < kept:
+            ends[level] += 1
+            while place > firsts[level] and similarity[place - 1] < score:
+                nearest[place], similarity[place] = nearest[place - 1], similarity[place - 1]
+                by_text[place] = by_text[place - 1]
+                place -= 1
+            nearest[place], similarity[place], by_text[place] = ads[number], score, scores[number, 1]
+    return nearest, similarity, by_text
 
 
 @compiled
 def _depth(terms: Records, starts: NDArray[np.int64]) -> int:
     """How far every term's postings can be read, given that short ones leave more work for the others."""
-    depth = MAX_POSTINGS // max(len(terms), 1)
-    for _ in range(3):
-        left, long = MAX_POSTINGS, 0
-        for term in terms:
-            length = starts[term.id + 1] - starts[term.id]
+    budget, depth = min(max(POSTINGS_PER_TERM * len(terms), MIN_POSTINGS), MAX_POSTINGS), 0
+    for _ in range(4):
+        left, long = budget, 0
+        for number in range(len(terms)):
+            length = starts[terms[number].id + 1] - starts[terms[number].id]
             left -= length if length <= depth else 0
             long += length > depth
         depth = max(depth, left // long) if long else depth

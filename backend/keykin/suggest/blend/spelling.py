@@ -40,7 +40,7 @@ class Speller:
         self._starts, self._ids, self._letters = (index.arrays[f"by_length.{p}"] for p in ("starts", "ids", "letters"))
         self._uses = index.word_statistics["uses"]
 
-    def mend(self, word: str, others: set[int], sees_word: Sees, sees_gist: Sees) -> list[str]:
+    def mend(self, word: str, others: frozenset[int], sees_word: Sees, sees_gist: Sees) -> list[str]:
         """The word or words that were probably meant, or none. `others` has the keys of the keyword's other words."""
         if not MIN_PIECE_LETTERS <= len(word) <= MAX_LETTERS:
             return []

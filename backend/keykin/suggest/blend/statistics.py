@@ -1,11 +1,11 @@
-"""How advertisers use each gist and word. Only keywords that all may see are counted, so a score tells on nobody."""
+"""How advertisers use each gist and word. Only those that all may see are counted, so a score tells on nobody."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from keykin.suggest.blend.compiled import Floats, Records
 from keykin.suggest.blend.index import GIST_STATISTICS, WORD_STATISTICS
-from keykin.suggest.blend.vocabulary import Matrix, Vocabulary, incidence
+from keykin.suggest.blend.vocabulary import Matrix, Vocabulary, incidence, only_columns
 
 
 def gist_statistics(gists: Matrix, in_text: Matrix, owner: NDArray[np.int32], weights: Floats) -> Records:
@@ -24,10 +24,13 @@ def gist_statistics(gists: Matrix, in_text: Matrix, owner: NDArray[np.int32], we
     return np.append(table, np.zeros(1, GIST_STATISTICS))
 
 
-def word_statistics(vocabulary: Vocabulary, gists: Matrix, text: Matrix, weights: Floats, uses: Floats) -> Records:
-    """`uses` weighs each pooled keyword. The table's last row stands for a word that no ad has."""
-    keywords, count = vocabulary.keywords, len(vocabulary.words)
-    bid = (gists @ vocabulary.gist_words).sign()
+def word_statistics(
+    vocabulary: Vocabulary, kept: NDArray[np.bool_], pooled: NDArray[np.bool_], weights: Floats
+) -> Records:
+    """A word that is not `pooled` counts as being in no keyword. The last row stands for a word that no ad has."""
+    keywords, count, text = vocabulary.keywords, len(vocabulary.words), vocabulary.text_words[kept]
+    bid = only_columns(vocabulary.part_gists[kept] @ vocabulary.gist_words, pooled)
+    uses = vocabulary.part_keywords[kept].T @ weights
     in_keywords, in_text, both = bid.T @ weights, text.T @ weights, text.multiply(bid).T @ weights
     lengths = np.diff(keywords.starts)
     longer, single = np.flatnonzero(lengths > 1), np.flatnonzero(lengths == 1)
@@ -35,6 +38,7 @@ def word_statistics(vocabulary: Vocabulary, gists: Matrix, text: Matrix, weights
     opens = np.bincount(keywords.words[keywords.starts[longer]], uses[longer], count)
     closes = np.bincount(keywords.words[keywords.starts[longer + 1] - 1], uses[longer], count)
     alone = np.bincount(keywords.words[keywords.starts[single]], uses[single], count)
+    in_longer, opens, closes, alone = (counts * pooled for counts in (in_longer, opens, closes, alone))
 
     def share(part: NDArray[np.floating], whole: NDArray[np.floating], prior: float) -> NDArray[np.floating]:
         return np.append((part + prior) / (whole + 1), prior)

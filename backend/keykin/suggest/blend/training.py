@@ -19,7 +19,7 @@ from keykin.suggest.types import Arrays, Request
 FOLDS = 5
 # With more keywords in all the ads than this, one fold gives examples enough.
 MANY_KEYWORDS = 400_000
-MIN_ADS, MAX_EXAMPLES, EXAMPLES_PER_AD = 300, 6000, 2
+MIN_ADS, MAX_EXAMPLES, EXAMPLES_PER_AD = 300, 8000, 3
 # Most advertisers are withheld whole, as newcomers. These lose one ad in five, so the rest of theirs can help.
 RETURNING_SHARE = 0.3
 # How an ad begins: the chance of each number of typed keywords, and of having no text yet.

@@ -111,6 +111,12 @@ def incidence(rows: NDArray[Any], columns: NDArray[Any], shape: tuple[int, int])
     return matrix
 
 
+def only_columns(matrix: Matrix, columns: NDArray[np.bool_]) -> Matrix:
+    """1 wherever the matrix has an entry in one of the marked columns."""
+    rows, used = matrix.nonzero()
+    return incidence(rows[columns[used]], used[columns[used]], matrix.shape)
+
+
 def starts_of(rows: NDArray[Any], row_count: int) -> NDArray[np.int64]:
     """Where each row starts once its entries are together."""
     return np.concatenate(([0], np.bincount(rows, minlength=row_count).cumsum()))
