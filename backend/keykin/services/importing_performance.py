@@ -36,7 +36,7 @@ def import_performance(run: Import, advertiser: str, period: Period | None = Non
         _drop_contained(reports)
         for (owner, days), sums in reports.items():
             _make_room(connection, owner, days, sums, replace, run.summary)
-            save_performance(connection, _figures(owner, days, sums))
+            save_performance(connection, _figures(owner, days, sums), days)
         saving(1)
     impressions = sum(row[0] for sums in reports.values() for row in sums.values())
     clicks = sum(row[1] for sums in reports.values() for row in sums.values())
@@ -82,7 +82,7 @@ def _make_room(connection: Connection, owner: str, days: Period, sums: Sums, rep
             raise KeykinError(
                 f'The period {days} partly overlaps one that the ad "{overlap.ad}" of {owner} already has '
                 f"({Period(overlap.first_day, overlap.last_day)}), so some days would count twice. Import a period "
-                "that contains it or lies outside it, or add --replace to drop the earlier one."
+                "that contains it or lies outside it, or add --replace to drop the earlier rows that touch its days."
             )
         replaced += clear_periods(connection, scope)
     if replaced:

@@ -1,6 +1,6 @@
 """Impressions, clicks and cost, for each ad, keyword and period."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache
 from typing import NamedTuple
@@ -25,6 +25,9 @@ performance = sa.Table(
     sa.Column("impressions", sa.BigInteger, nullable=False),
     sa.Column("clicks", sa.BigInteger, nullable=False),
     sa.Column("cost", sa.Double),
+    # The period of the import that brought the row. It is wider than the row's own where a file goes day by day.
+    sa.Column("period_from", sa.Date, nullable=False),
+    sa.Column("period_to", sa.Date, nullable=False),
     sqlite_with_rowid=False,
 )
 
@@ -70,17 +73,18 @@ class Overlap(NamedTuple):
     last_day: date
 
 
-def save_performance(connection: sa.Connection, rows: Iterable[Figures]) -> None:
-    """Add rows. The caller has cleared their periods."""
+def save_performance(connection: sa.Connection, rows: Iterable[Figures], period: Sequence[date] = ()) -> None:
+    """Add one import's rows. The caller has cleared its period, which by default is each row's own."""
     day = cache(date.isoformat)
-    upsert_rows(connection, performance, ((*row[:3], day(row[3]), day(row[4]), *row[5:]) for row in rows))
+    stored = ((*row[:3], *map(day, row[3:5]), *row[5:], *map(day, period or row[3:5])) for row in rows)
+    upsert_rows(connection, performance, stored)
 
 
 def partly_overlapped(connection: sa.Connection, scope: Scope) -> Overlap | None:
     """A stored period that lies partly inside the scope's days and partly outside."""
     columns = performance.c
-    query = sa.select(columns.ad, columns.first_day, columns.last_day).limit(1)
-    query = query.where((columns.first_day < scope.first_day) | (columns.last_day > scope.last_day))
+    query = sa.select(columns.ad, columns.period_from, columns.period_to).limit(1)
+    query = query.where((columns.period_from < scope.first_day) | (columns.period_to > scope.last_day))
     for touching in _touching(scope):
         if row := connection.execute(query.where(touching)).first():
             return Overlap(*row)

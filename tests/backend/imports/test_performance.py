@@ -96,13 +96,15 @@ def test_other_advertisers_ads_and_levels_keep_their_periods(load_on_any):
     assert load.impressions("rival") == {GREEN: 10}
 
 
-def test_each_day_is_a_period_of_its_own(load):
+def test_the_day_column_gives_the_period(load):
     load("ads", ADS)
     load("performance", plain(*(f"Tea / Green,sencha,1,0,2026-05-0{day}" for day in (1, 2, 3)), more=",Day"))
     unclear = plain("Tea / Green,sencha,10,0,03/05/2026", "Tea / Green,sencha,100,0,04/05/2026", more=",Day")
     assert "--day-first" in load.refusal("performance", unclear)
     assert "beyond --from" in load.refusal("performance", unclear, period=may(1, 3), options=Options(day_first=True))
-    load("performance", unclear, options=Options(day_first=True))
+    assert "2026-05-01" in load.refusal("performance", unclear, options=Options(day_first=True))
+    assert load.impressions() == {GREEN: 3}
+    load("performance", unclear, options=Options(day_first=True), replace=True)
     assert load.impressions() == {GREEN: 112}
 
 

@@ -39,5 +39,7 @@ def upgrade() -> None:
         sa.Column("impressions", sa.BigInteger, nullable=False),
         sa.Column("clicks", sa.BigInteger, nullable=False),
         sa.Column("cost", sa.Double),
+        sa.Column("period_from", sa.Date, nullable=False),
+        sa.Column("period_to", sa.Date, nullable=False),
         sqlite_with_rowid=False,
     )
