@@ -20,12 +20,18 @@ def on_cluster(
     try:
         import dask
         from distributed import Client, KilledWorker
+        from distributed.comm.addressing import get_address_host_port
     except ImportError as error:
         raise KeykinError("Building on a scheduler needs Dask: pip install 'keykin[cluster]'") from error
 
     try:
+        get_address_host_port(address, strict=False)
+    except (ValueError, NotImplementedError) as error:
+        raise KeykinError(f"{address} is not a scheduler's address. It should look like tcp://HOST:8786.") from error
+
+    try:
         client = Client(address, timeout=SCHEDULER_WAIT, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
+    except OSError as error:
         raise KeykinError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.") from error
 
     # The ads travel inside the task on purpose: scattered data is lost with the worker that holds it.

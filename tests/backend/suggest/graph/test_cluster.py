@@ -74,3 +74,9 @@ def test_missing_dask_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(KeykinError, match=r"keykin\[cluster\]"):
         built("unused")
+
+
+@pytest.mark.parametrize("address", ["http://127.0.0.1:1", "127.0.0.1", "tcp://127.0.0.1:port"])
+def test_a_malformed_address_is_an_error(address):
+    with pytest.raises(KeykinError, match="not a scheduler's address"):
+        built(address)
