@@ -9,7 +9,7 @@ export const LIST = "ul, ol, table, [role=list], [role=grid], [role=table]";
 export const BUTTON = "button, input:is([type=submit], [type=button], [type=image]), [role=button]";
 
 const KEYWORDS = /key ?(words?|phrases?)|palavras?[ -]?chaves?/i;
-const NEGATIVE = /negativ|\bneg\b|exclu[di]|excluí|exclusi?(on|ão|ões)|\bblock|bloquead|blacklist/i;
+const NEGATIVE = /negativ|\bneg\b|exclu[di]|excluí|exclusi?(on|ão|ões)|\bblock(ed|list)\b|to block|bloquead|blacklist/i;
 const SEARCH = /(?<!re)search|\bfind\b|\bfilter|look ?up|pesquis|busca|procurar|filtr/i;
 const BOTH_KINDS = /(keywords|palavras-chave) (and|e|&) /i;
 const NOT_FOR_ADS = /\b(meta|seo)\b/i;

@@ -8,7 +8,7 @@ import { REMOVE_BUTTON } from "./tag-field.js";
 
 const ROW = "li, tr, [role=row], [role=listitem]";
 const NAMED_AS_ADDED = /added|selected|chosen|adicionad|selecionad/i;
-const NAMED_AS_IDEAS = /suggest|recommend|sugest|sugerid/i;
+const NAMED_OTHERWISE = /suggest|recommend|sugest|sugerid|product|produto|\basins?\b/i;
 
 /** @param {Element} row Its first words are the keyword; a bid and a match type may follow. */
 function entryOf(row) {
@@ -45,9 +45,16 @@ export class StagedList {
     this.#box = box;
   }
 
-  /** @param {string[]} expected Keywords that should be in the list. @returns {boolean} Whether it is known. */
-  locate(expected) {
-    if (!this.#container?.isConnected) this.#container = this.#holding(new Set(keywordsOf(expected))) ?? this.#named();
+  /**
+   * @param {string[]} staged Entries that have just left the box. Wherever they turn up is the list.
+   * @param {string[]} listed Those that it last held, by which to find it again after a re-render.
+   * @returns {boolean} Whether the list is known.
+   */
+  locate(staged, listed) {
+    if (!this.#container?.isConnected) this.#container = this.#holding(listed) ?? this.#named();
+    const present = new Set(keywordsOf(this.rows().map(({ entry }) => entry)));
+    if (!keywordsOf(staged).some((keyword) => present.has(keyword)))
+      this.#container = this.#holding(staged) ?? this.#container;
     return Boolean(this.#container);
   }
 
@@ -62,8 +69,9 @@ export class StagedList {
     }
   }
 
-  /** @param {Set<string>} keywords */
-  #holding(keywords) {
+  /** @param {string[]} entries */
+  #holding(entries) {
+    const keywords = new Set(keywordsOf(entries));
     if (!keywords.size) return;
     for (const leaf of all(document.body, "li, td, span, div, p")) {
       if (leaf.childElementCount > 3 || !keywords.has(keywordsOf([textOf(leaf, "*")])[0])) continue;
@@ -76,6 +84,6 @@ export class StagedList {
   /** @param {HTMLElement} container */
   #mayBe(container) {
     const name = sectionName(container);
-    return !container.contains(this.#box) && !isNegative(name) && !NAMED_AS_IDEAS.test(name);
+    return !container.contains(this.#box) && !isNegative(name) && !NAMED_OTHERWISE.test(name);
   }
 }

@@ -69,7 +69,7 @@ export class StagingField {
   }
 
   saved() {
-    if (this.#list.locate([...this.#moved, ...this.#listed])) {
+    if (this.#list.locate(this.#moved, this.#listed)) {
       this.#listed = this.#list.rows().map(({ entry }) => entry);
       const arrived = new Set(keywordsOf(this.#listed));
       const inTransit = performance.now() - this.#movedAt < TRANSIT_MS;

@@ -34,8 +34,8 @@ export class Session {
   #announced = -1;
   /** @type {Promise<Reply<{code: string}>> | undefined} */
   #opening;
-  /** What the outbox could not take, as after an update of the extension. The next page posts it. @type {Entry[]} */
-  #unsent = [];
+  /** What the outbox has not taken, as after an update of the extension. The next page posts it. @type {Set<Entry>} */
+  #unsent = new Set();
   code = "";
 
   /** @param {Host} host @param {Omit<Stored, "id"> & {id?: string}} stored */
@@ -66,7 +66,7 @@ export class Session {
       original,
       dismissed,
       taken: [...this.#taken],
-      unsent: this.#unsent,
+      unsent: [...this.#unsent],
     };
   }
 
@@ -186,10 +186,12 @@ export class Session {
 
   /** @param {Entry[]} entries */
   async #send(entries) {
+    for (const entry of entries) this.#unsent.add(entry);
     try {
       await this.#host.post(entries.map((entry) => ({ ...entry, account: this.account, session: this.id })));
-    } catch {
-      this.#unsent = [...this.#unsent, ...entries];
+      for (const entry of entries) this.#unsent.delete(entry);
+    } catch (error) {
+      console.warn("Keykin will log this after the page is reloaded:", error);
     }
   }
 }

@@ -20,7 +20,8 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 EDITOR = '<!doctype html><label>Keywords <textarea id="field" rows="8"></textarea></label>'
 # From the Enter key's own timestamp to the first task after the frame that drew the answer.
 STOPWATCH = """() => {
-  window.elapsed = new Promise((resolve) => {
+  window.elapsed = new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error("No round came. Is the keyword already in the ad?")), 30000);
     let pressed;
     addEventListener("keydown", (event) => (pressed = event.timeStamp), { once: true, capture: true });
     const painted = () => resolve(performance.now() - pressed);

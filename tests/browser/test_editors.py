@@ -160,6 +160,16 @@ def test_google_gets_match_types_and_no_symbol_that_it_refuses(page, enter, log)
     eventually(page, lambda: log.keywords("accepted"), [first, second])
 
 
+def test_a_staged_list_without_a_name_is_learnt_from_its_first_keyword(page, enter, log):
+    unnamed = page_named("amazon").replace('aria-label="Added keywords"', "").replace('["sandals"]', "[]")
+    panel = enter("amazon", **{"/editor": document(unnamed)})
+    first = panel.add(panel.keywords()[0])
+    page.locator("#list button").first.click()
+    eventually(
+        page, log.events, [("typed", "sneakers", 0, None), ("accepted", first, 1, 1), ("removed", "sneakers", 1, None)]
+    )
+
+
 def test_amazon_publishes_only_what_was_added_and_heeds_its_listed_negatives(page, enter, relay, log):
     enter("amazon")
     assert relay.bodies("/rounds")[0]["negatives"] == ["clogs"]

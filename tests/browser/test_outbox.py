@@ -69,11 +69,10 @@ def test_through_a_browser_restart(playwright, tmp_path, page, site, extension, 
         tab = context.new_page()
         tab.goto(f"{site.url}/editor")
         panel = Panel(tab).ready()
-        context.service_workers[0].evaluate("setTimeout(() => chrome.runtime.reload())")
-        tab.wait_for_timeout(500)
+        with context.expect_event("serviceworker"):
+            context.service_workers[0].evaluate("void setTimeout(() => chrome.runtime.reload())")
         tab.type("#field", "three\n")
         panel.says("The extension was updated")
-        tab.wait_for_timeout(1000)
         panel.button("Reload").click()
         eventually(page, lambda: log.keywords("typed"), ["one", "two", "three"])
 
@@ -84,6 +83,7 @@ def test_lost_answers_double_nothing_and_the_panel_recovers_by_itself(page, visi
     relay.interfere = lambda _path, _body: relay.LOSE_ANSWER
     page.type("#field", "sneakers\n")
     panel.says("Can’t reach")
+    eventually(page, lambda: log.keywords("typed"), ["sneakers"])
     relay.come_back()
     assert panel.round(1)
     drained()
