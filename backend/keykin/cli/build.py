@@ -27,6 +27,8 @@ def build(
     """Build a model from everything imported and published. Running servers switch to it by themselves."""
     from keykin.services import building
 
+    if similarity == "jensen-shannon" and weighting != "mi":
+        raise click.UsageError("Jensen-Shannon compares plain counts, so it takes no --weighting.")
     backend = open_backend()
     options = building.build_options(backend, GraphOptions(weighting, similarity, scheduler), seed)
     with progress_steps() as steps:

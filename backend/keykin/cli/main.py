@@ -1,5 +1,6 @@
 """The entry point. A command's module is imported only when it runs, which keeps `keykin --help` instant."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -67,6 +68,8 @@ def keykin() -> None:
 def main() -> None:
     # Everything that Keykin writes may hold advertisers' keywords.
     os.umask(0o077)
+    # Loading libraries and ads makes many objects and few cycles; the default would scan them over and over.
+    gc.set_threshold(200_000)
     for argument in sys.argv[1:]:
         if argument != argument.encode(errors="replace").decode():
             sys.exit(f"Error: The argument {argument!a} is not valid UTF-8.")

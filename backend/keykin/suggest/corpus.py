@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 import scipy.sparse as sp
@@ -56,14 +56,10 @@ class Corpus:
 def gather(ads: Iterable[Ad], queries: Iterable[Query] = ()) -> Corpus:
     keyword_ids, advertiser_ids, query_ids = _numbering(), _numbering(), _numbering()
     columns: list[int] = []
-    starts, owners, titles, descriptions, mined = [0], [], [], [], []
-    seen: set[tuple[int, ...]] = set()
+    starts, owners, titles, descriptions = [0], [], [], []
     for ad in ads:
         if ad.keywords:
-            row = tuple(sorted(map(keyword_ids.__getitem__, ad.keywords)))
-            mined.append(len(row) <= MAX_MINED_KEYWORDS and row not in seen)
-            seen.add(row)
-            columns += row
+            columns += map(keyword_ids.__getitem__, ad.keywords)
             starts.append(len(columns))
             owners.append(advertiser_ids[ad.advertiser])
             titles.append(ad.title)
@@ -78,22 +74,31 @@ def gather(ads: Iterable[Ad], queries: Iterable[Query] = ()) -> Corpus:
 
     owner, column = np.array(owners, np.int32), np.array(columns, np.int32)
     ones = np.ones(len(column), np.float32)
+    matrix = sp.csr_array((ones, column, np.array(starts, np.int32)), (len(owner), len(keyword_ids)))
+    matrix.sort_indices()
     owned = sp.csr_array((ones, (owner.repeat(np.diff(starts)), column)), (len(advertiser_ids), len(keyword_ids)))
     named = np.array([name != DEFAULT_ADVERTISER for name in advertiser_ids], bool).repeat(np.diff(owned.indptr))
     return Corpus(
         keywords=list(keyword_ids),
         advertisers=list(advertiser_ids),
-        ads=sp.csr_array((ones, column, np.array(starts, np.int32)), (len(owner), len(keyword_ids))),
+        ads=matrix,
         owner=owner,
         titles=titles,
         descriptions=descriptions,
-        mined=np.array(mined, bool),
+        mined=_mined(matrix),
         owned=owned,
         advertiser_counts=np.bincount(owned.indices[named], minlength=len(keyword_ids)).astype(np.int32),
         queries=list(query_ids),
         public_searches=np.bincount(query[~own], searches[~own], len(query_ids)).astype(np.int64),
         own_searches=sp.csr_array((searches[own], (searcher[own], query[own])), (len(advertiser_ids), len(query_ids))),
     )
+
+
+def _mined(ads: "sp.csr_array[np.float32]") -> NDArray[np.bool_]:
+    rows, bounds = ads.indices.tobytes(), (ads.indptr.astype(np.int64) * ads.indices.itemsize).tolist()
+    first_with: dict[bytes, int] = {}
+    is_first = [first_with.setdefault(rows[start:end], start) == start for start, end in pairwise(bounds)]
+    return np.array(is_first, bool) & (np.diff(ads.indptr) <= MAX_MINED_KEYWORDS)
 
 
 def _numbering() -> dict[str, int]:
