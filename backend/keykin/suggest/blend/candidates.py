@@ -76,7 +76,7 @@ def find_pool(index: Index, reading: Reading, sight: Sight, edges: tuple[Ids, Fl
     spans, repeats, words, keys, phrases = identify(spans, tokens, reading.taken, index.gist_keys, sight.gists)
     seed_gists = np.array([seed.gist for seed in reading.seeds], np.int32)
     terms = find_terms(tokens, seed_gists, phrases[spans[:, 3] == 0], index.word_count, index.term_rarity)
-    ads, similarity, by_text = find_similar(terms, index.strongest_ads, index.all_ads, *own, scratch.sums)
+    ads, similarity, by_text = _similar_ads(index, terms, *own)
     gists, evidence, synonymy, best_seed = gather(
         phrases,
         reading.taken_gists,
@@ -98,6 +98,17 @@ def find_pool(index: Index, reading: Reading, sight: Sight, edges: tuple[Ids, Fl
     return Pool(
         gists, evidence, synonymy, best_seed, promise, spans, repeats, words, keys, in_seed, seed_gists, ads, similarity
     )
+
+
+def _similar_ads(index: Index, terms: Records, own_first: int, own_end: int) -> tuple[Ids, Floats, Floats]:
+    market = find_similar(terms, index.strongest_ads, own_first, own_end, False, index.scratch.sums)
+    if own_first == own_end:
+        return market
+    # The viewer's own ads are searched apart, or in a large market they would be lost among closer ones.
+    own = find_similar(terms, index.all_ads, own_first, own_end, True, index.scratch.sums)
+    ads, similarity, by_text = map(np.concatenate, zip(market, own, strict=True))
+    nearest = (-similarity).argsort(kind="stable")
+    return ads.take(nearest), similarity.take(nearest), by_text.take(nearest)
 
 
 def shortlist(index: Index, reading: Reading, sight: Sight, pool: Pool) -> Shortlist:

@@ -20,7 +20,7 @@ Records = NDArray[Any]
 
 
 def compiled(function: Function) -> Function:
-    return cast(Function, numba.njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+    return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
 
 
 def float_fields(*names: str) -> np.dtype[np.void]:

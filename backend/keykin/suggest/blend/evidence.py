@@ -8,6 +8,7 @@ from keykin.suggest.blend.index import Rows, WeightedRows
 from keykin.suggest.types import Ids
 
 MAX_VOTERS, MAX_VOTERS_PER_ADVERTISER, MAX_OWN_VOTERS = 64, 4, 32
+# For the market, and again for the viewer's own ads.
 MAX_VOTES = 1000
 # Of the gists that contain one of the ad's words, how many are looked at and how many taken.
 MAX_CONTAINING_READ, MAX_CONTAINING = 100, 8
@@ -153,11 +154,14 @@ def _voters(
     rows: Ids,
 ) -> tuple[Ids, Floats]:
     """The nearest ads that have something to offer, with the weight of each in the first columns of the evidence."""
-    voters, owners = np.empty(MAX_VOTERS, np.int32), np.empty(MAX_VOTERS, np.int32)
-    weights, count, votes = np.empty((MAX_VOTERS, _WITH), np.float32), 0, 0
+    most = MAX_VOTERS + MAX_OWN_VOTERS
+    voters, owners, weights = np.empty(most, np.int32), np.empty(most, np.int32), np.empty((most, _WITH), np.float32)
+    count = own_count = votes = own_votes = 0
     for number in range(len(ads)):
         ad = ads[number]
         is_own, earlier = own_first <= ad < own_end, 0
+        if (own_votes if is_own else votes) >= MAX_VOTES or (not is_own and count - own_count == MAX_VOTERS):
+            continue
         for voter in range(count):
             earlier += owners[voter] == owner[ad]
         entry, end = starts[ad], starts[ad + 1]
@@ -174,9 +178,9 @@ def _voters(
         weights[count, 4] = is_own * say * whole**2
         weights[count, _NEAREST_VOTER], weights[count, _VOTING_ADVERTISERS] = similarity[number], not earlier
         count += 1
-        votes += end - entry
-        if count == MAX_VOTERS or votes >= MAX_VOTES:
-            break
+        own_count += is_own
+        own_votes += (end - entry) * is_own
+        votes += (end - entry) * (not is_own)
     for kind in range(_VOTE_KINDS):
         total = 0.05
         for voter in range(count):

@@ -44,12 +44,14 @@ class Rows(NamedTuple):
     ids: Ids
 
     def lengths(self, rows: NDArray[np.integer]) -> NDArray[np.int64]:
-        return self.starts[rows + 1] - self.starts[rows]
+        return self.starts.take(rows + 1) - self.starts.take(rows)
 
     def entries(self, rows: NDArray[np.integer]) -> Ids:
         """The given rows, one after another."""
         lengths = self.lengths(rows)
-        return self.ids[np.arange(lengths.sum()) + (self.starts[rows] + lengths - lengths.cumsum()).repeat(lengths)]
+        shifts = self.starts[rows] + lengths - lengths.cumsum()
+        entries: Ids = self.ids[np.arange(lengths.sum()) + shifts.repeat(lengths)]
+        return entries
 
 
 class WeightedRows(NamedTuple):

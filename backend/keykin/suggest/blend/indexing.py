@@ -35,7 +35,7 @@ def make_index(vocabulary: Vocabulary, kept: NDArray[np.bool_], shared: NDArray[
         "word_statistics": word_statistics(vocabulary, kept, pooled_words, weights),
         **pack_rows("ad_gists", gists),
         **_containing(vocabulary.gist_words, gist_table["uses"]),
-        **_terms(_term_counts(gists, text, vocabulary.gist_words), pooled_gists, owner, weights),
+        **_terms(_term_counts(gists, pooled_gists, text, vocabulary.gist_words), pooled_gists, owner, weights),
     }
 
 
@@ -46,9 +46,9 @@ def _containing(gist_words: Matrix, uses: Floats) -> Arrays:
     return {"containing.starts": starts_of(words, gist_words.shape[1]), "containing.ids": gists[order].astype(np.int32)}
 
 
-def _term_counts(gists: Matrix, text: Matrix, gist_words: Matrix) -> Matrix:
-    """A term is a word, or a gist numbered after the words."""
-    counts: Matrix = sp.hstack([gists @ gist_words + text, gists], format="csr")
+def _term_counts(gists: Matrix, pooled_gists: Matrix, text: Matrix, gist_words: Matrix) -> Matrix:
+    """A term is a word, or a gist numbered after the words. Typing a secret keyword finds no more than its words."""
+    counts: Matrix = sp.hstack([gists @ gist_words + text, pooled_gists], format="csr")
     # An ad of one keyword and no text could suggest only what found it.
     counts.data *= ((np.diff(gists.indptr) > 1) | (np.diff(text.indptr) > 0)).repeat(np.diff(counts.indptr))
     counts.eliminate_zeros()
@@ -58,6 +58,7 @@ def _term_counts(gists: Matrix, text: Matrix, gist_words: Matrix) -> Matrix:
 def _terms(counts: Matrix, pooled_gists: Matrix, owner: Ids, weights: Floats) -> Arrays:
     """Each term's rarity, its ads in two orders, and its associations."""
     rarity = np.log((weights.sum() + 1) / (counts.sign().T @ weights + 0.5)).astype(np.float32)
+    rarity[len(rarity) - pooled_gists.shape[1] :] *= pooled_gists.sum(axis=0) > 0
     counts.data = (1 + np.log(counts.data)) * rarity[counts.indices]
     lengths = np.sqrt(counts.power(2).sum(axis=1))
     lengths = (1 - PIVOT) * lengths + PIVOT * lengths.sum() / max(np.count_nonzero(lengths), 1)
@@ -71,8 +72,8 @@ def _terms(counts: Matrix, pooled_gists: Matrix, owner: Ids, weights: Floats) ->
     order = np.argsort(term - np.minimum(strengths * crowd**-0.25 / 4, 0.99, dtype=np.float64))
     order = order[np.arange(len(term)) - by_term.indptr[term] < MAX_POSTINGS]
     strongest = starts_of(term[order], counts.shape[1]), ads[order], strengths[order]
-    pooled = pack_rows("pooled", pooled_gists).values()
-    starts, gists, chances = associate(*strongest[:2], crowd[order] ** -CROWDING, *pooled, pooled_gists.shape[1])
+    pooled = pooled_gists.indptr.astype(np.int64), pooled_gists.indices.astype(np.int32), pooled_gists.shape[1]
+    starts, gists, chances = associate(*strongest[:2], crowd[order] ** -CROWDING, *pooled)
     return {
         "term_rarity": rarity,
         **_pack_weighted("all_ads", by_term.indptr.astype(np.int64), ads, strengths),

@@ -1,6 +1,6 @@
 """From features to the chance that the advertiser wants a candidate: a linear model plus one small hidden layer."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,26 +16,32 @@ LEARNING_RATE, WEIGHT_DECAY = 0.01, 0.1
 _BUILT_IN = {
     "votes": 2.5,
     "close_votes": 1.0,
+    "own_votes": 0.7,
     "nearest_voter": 1.0,
     "with_seeds": 1.5,
     "associated_seeds": 0.5,
     "with_seed_words": 0.5,
     "with_text_words": 0.5,
     "contains_words": 0.5,
-    "is_known": 0.8,
-    "from_text": 1.2,
-    "from_description": -0.6,
-    "is_clause": 1.2,
+    "is_known": 0.6,
+    "from_text": 1.5,
+    "from_description": -1.0,
+    "is_clause": 1.0,
+    "opens_clause": 0.3,
+    "closes_clause": 0.3,
     "crosses_punctuation": -3.0,
-    "is_pair": -1.5,
-    "holds_a_seed": 0.8,
-    "in_text": 0.6,
+    "previous_in_seed": -0.7,
+    "next_in_seed": -1.0,
+    "has_function_word_at_edge": -0.7,
+    "is_pair": -0.5,
+    "holds_a_seed": 1.0,
+    "in_text": 0.8,
     "letters_in_ad": 0.5,
     "mean_support": 0.6,
-    "is_one_word": -0.4,
-    "words": -0.15,
+    "is_one_word": -0.8,
+    "words": -0.3,
 }
-_BUILT_IN_BIAS = -6.0
+_BUILT_IN_BIAS = -5.5
 
 
 class Network(NamedTuple):
@@ -63,8 +69,8 @@ class Example(NamedTuple):
 
 def built_in() -> Network:
     linear = np.array([_BUILT_IN.get(name, 0) for name in FEATURES], np.float32)
-    nothing = np.zeros(0, np.float32)
-    return Network(np.zeros((len(FEATURES), 0), np.float32), nothing, nothing, linear, np.float32([_BUILT_IN_BIAS]))
+    nothing, bias = np.zeros(0, np.float32), np.full(1, _BUILT_IN_BIAS, np.float32)
+    return Network(np.zeros((len(FEATURES), 0), np.float32), nothing, nothing, linear, bias)
 
 
 def fit(examples: list[Example], random: np.random.Generator) -> Network:
@@ -102,7 +108,7 @@ def fit(examples: list[Example], random: np.random.Generator) -> Network:
 
 def _gradients(network: Network, features: Floats, chosen: NDArray[np.bool_]) -> Network:
     chances, layer = network.forward(features)
-    errors = (chances - chosen) / BATCH_ADS
+    errors: NDArray[Any] = (chances - chosen) / BATCH_ADS
     output = errors @ layer
     np.multiply(layer > 0, errors[:, None], out=layer)
     hidden, hidden_bias = features.T @ layer, np.ones_like(errors) @ layer

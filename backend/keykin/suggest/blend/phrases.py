@@ -77,7 +77,7 @@ def find_spans(tokens: Records) -> tuple[Ids, NDArray[np.bool_]]:
             spans[found, 0], spans[found, 1] = first, end
             found += 1
             is_cut = tokens[first].gap == GLUED or tokens[end].gap == GLUED or tokens[end - 1].is_function_word
-            if crossed or is_cut or end - first > MAX_PIECE_WORDS:
+            if crossed or is_cut or end - first > MAX_PIECE_WORDS or tokens[first].in_description:
                 continue
             is_echo = all_in_seeds and (opens or not in_seed[first - 1]) and (closes or not in_seed[end])
             leads = (opens and closes) or (is_echo and first >= text_start)

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
-import numpy as np
-
-from keykin.suggest.blend.candidates import Pool, find_pool, shortlist
+from keykin.suggest.blend.candidates import find_pool, shortlist
 from keykin.suggest.blend.compiled import Floats
 from keykin.suggest.blend.dismissals import Dismissals
 from keykin.suggest.blend.index import PREFIX, Index
@@ -14,6 +12,7 @@ from keykin.suggest.blend.merging import with_searches
 from keykin.suggest.blend.network import Network, built_in
 from keykin.suggest.blend.reading import Reader, Reading
 from keykin.suggest.blend.rows import Forms, RowWriter, meanings
+from keykin.suggest.blend.scoring import ranked
 from keykin.suggest.blend.searches import Searches
 from keykin.suggest.blend.senses import find_senses
 from keykin.suggest.blend.sight import Sight, Sights
@@ -22,11 +21,7 @@ from keykin.suggest.privacy import Viewer
 from keykin.suggest.strings import MISSING
 from keykin.suggest.types import Ids, Ranking, Request, Suggestion
 
-# The graph is built from the very ads that training withholds, so its weight cannot be learned; this one is fixed.
-GRAPH_WEIGHT = 0.05
 MAX_GRAPH_SEEDS = 8
-# The list ends where scores fall to this share of the best. A phrase that no advertiser vouches for needs more.
-FLOOR, NEW_PHRASE_FLOOR = 0.002, 0.05
 
 
 class Ranker:
@@ -57,39 +52,13 @@ class Ranker:
         # Words that lead nowhere may be nonsense, and so would be any phrase made of them.
         if not len(pool.gists) or (pool.gists.max() == MISSING and not self._knows_a_word(reading, sight)):
             return iter(())
-        writer, ranked = (
-            RowWriter(self._index, forms, request, reading, pool),
-            self._ranked(request, sight, reading, pool),
-        )
-        rows, scores = next(ranked)
+        index, writer = self._index, RowWriter(self._index, forms, request, reading, pool)
+        dismissals = Dismissals(index, self._reader, sight, request.dismissed) if request.dismissed else None
+        network = self._networks[bool(sight.own_ads)]
+        batches = ranked(network, reading, pool, shortlist(index, reading, sight, pool), dismissals)
+        rows, scores = next(batches)
         senses = self._senses(request, sight, forms, reading, pool.gists.take(rows))
-        return chain(writer.write(rows, scores, senses), (row for rest in ranked for row in writer.write(*rest, {})))
-
-    def _ranked(self, request: Request, sight: Sight, reading: Reading, pool: Pool) -> Iterator[tuple[Ids, Floats]]:
-        """Rows of the pool with their scores, best first: the shortlist, then only if it is needed the rest."""
-        listed = shortlist(self._index, reading, sight, pool)
-        chances, _ = self._networks[bool(sight.own_ads)].forward(listed.features)
-        scores = chances + (1 - chances) * (GRAPH_WEIGHT * pool.synonymy.take(listed.rows))
-        best = scores.max()
-        is_kept = scores >= np.where(listed.gists == MISSING, best * NEW_PHRASE_FLOOR, best * FLOOR)
-        promise = pool.promise
-        if request.dismissed:
-            dismissals = Dismissals(self._index, self._reader, sight, request.dismissed)
-            by_topic = dismissals.by_topic(pool)
-            scores, promise = (
-                scores * by_topic[listed.rows] * dismissals.by_words(listed.words, reading),
-                promise * by_topic,
-            )
-        order = (-scores).argsort(kind="stable")
-        order = order[is_kept.take(order)]
-        yield listed.rows.take(order), scores.take(order)
-
-        is_left = pool.promise >= pool.promise.max() * FLOOR
-        is_left[listed.rows] = False
-        rest = np.flatnonzero(is_left)
-        rest = rest[(-promise[rest]).argsort(kind="stable")]
-        if len(rest):
-            yield rest, promise[rest] * (scores[order[-1]] / promise[rest[0]])
+        return chain(writer.write(rows, scores, senses), (row for rest in batches for row in writer.write(*rest, {})))
 
     def _edges(self, viewer: Viewer, forms: Forms, reading: Reading) -> tuple[Ids, Floats]:
         seeds = [forms.keyword(seed.gist) for seed in reading.seeds if seed.gist != MISSING][-MAX_GRAPH_SEEDS:]
@@ -101,8 +70,9 @@ class Ranker:
         return bool(sight.words[words[words < self._index.word_count]].any())
 
     def _senses(self, request: Request, sight: Sight, forms: Forms, reading: Reading, gists: Ids) -> dict[int, str]:
-        """A sense is named by its best suggestion. A second keyword or a title has already chosen the sense."""
-        if len(request.keywords) != 1 or request.title or request.description or reading.seeds[0].gist == MISSING:
+        """A second keyword, a second word or a title has already chosen the sense."""
+        if len(request.keywords) != 1 or len(reading.tokens) != 2 or reading.seeds[0].gist == MISSING:
             return {}
         senses = find_senses(self._index, sight, reading.seeds[0].gist, gists)
-        return {gist: forms.text(leader) for gist, leader in senses.items()}
+        labels = [", ".join(map(forms.text, sense[:2])) for sense in senses]
+        return {gist: label for label, sense in zip(labels, senses, strict=True) for gist in sense}

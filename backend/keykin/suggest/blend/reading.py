@@ -66,6 +66,9 @@ class Reading(NamedTuple):
     # The keys of the gists that must not be suggested, in order; and the ids of those that the model has.
     taken: Keys
     taken_gists: Ids
+    has_text: bool
+    # The share of its words that the model knows, function words aside.
+    known_share: float
 
     def text(self, first: int, end: int) -> str:
         """These tokens as they were written, without punctuation."""
@@ -114,7 +117,8 @@ class Reader:
 
         taken = sorted([words_of(keyword).gist for keyword in (*ad.keywords, *ad.dismissed)])
         taken_gists = np.array([gist for gist in map(index.gist, taken) if gist != MISSING], np.int32)
-        return Reading(seeds, tokens.array(), tokens.texts, np.array(taken, np.int64), taken_gists)
+        about = len(tokens.texts) > len(seeds), tokens.known / max(tokens.known + tokens.unknown, 1)
+        return Reading(seeds, tokens.array(), tokens.texts, np.array(taken, np.int64), taken_gists, *about)
 
 
 class _Tokens:
@@ -123,6 +127,7 @@ class _Tokens:
         self._new_words: dict[int, int] = {}
         self._packed: list[bytes] = []
         self.texts: list[str] = []
+        self.known = self.unknown = 0
 
     def add_seed(self, text: str, seed: int, typed: frozenset[int]) -> None:
         for written, *place in _split_seed(text):
@@ -143,7 +148,9 @@ class _Tokens:
     def _word(self, text: str) -> Word:
         word = self._index.word(text)
         if word.id != MISSING:
+            self.known += not word.is_function_word
             return word
+        self.unknown += not word.is_function_word
         return word._replace(id=self._new_words.setdefault(word.key, self._index.word_count + len(self._new_words)))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from keykin.suggest.blend.candidates import Pool
 from keykin.suggest.blend.compiled import Floats
@@ -14,7 +15,7 @@ from keykin.suggest.blend.words import FUNCTION_WORDS, word_key, words_of
 from keykin.suggest.privacy import Viewer
 from keykin.suggest.reasons import Wording, usage
 from keykin.suggest.strings import MISSING, Strings
-from keykin.suggest.types import Ids, Meaning, Request, Suggestion
+from keykin.suggest.types import Meaning, Request, Suggestion
 
 _WHY: dict[str, Wording] = {
     "title": {"en": "from your title", "pt": "do seu título"},
@@ -59,7 +60,7 @@ class RowWriter:
         self._language = request.language
         self._ad_words = _keyword_words(index, request, reading)
 
-    def write(self, rows: Ids, scores: Floats, senses: dict[int, str]) -> Iterator[Suggestion]:
+    def write(self, rows: NDArray[np.intp], scores: Floats, senses: dict[int, str]) -> Iterator[Suggestion]:
         pool, forms, language, ad_words = self._pool, self._forms, self._language, self._ad_words
         gists, best_seed, phrase_count = pool.gists.data, pool.best_seed.data, len(pool.spans)
         word_starts, words = self._index.gist_words.starts.data, self._index.gist_words.ids.data

@@ -29,8 +29,8 @@ class Search(NamedTuple):
 def pack_searches(corpus: "Corpus", query_words: "Matrix", word_keys: Keys) -> Arrays:
     """Each word's queries in each log, the most searched first. Log 0 is the public one; an advertiser's follow."""
     own, public = corpus.own_searches.tocoo(), np.flatnonzero(corpus.public_searches)
-    queries = np.concatenate((public, own.col))
-    logs = np.concatenate((np.zeros_like(public), own.row + 1))
+    queries: Keys = np.concatenate((public, own.col), dtype=np.int64)
+    logs: Keys = np.concatenate((np.zeros_like(public), own.row + 1), dtype=np.int64)
     counts = np.concatenate((corpus.public_searches[public], own.data))
     entry, word = query_words[queries].nonzero()
     keys = logs[entry] << 32 | word

@@ -1,5 +1,7 @@
 """Telling apart the senses of a lone keyword: groups of suggestions that its ads do not mix."""
 
+from itertools import combinations
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,20 +13,22 @@ from keykin.suggest.types import Ids
 MAX_ADS, GROUPED_SUGGESTIONS = 150, 36
 # Groups merge while the mean cosine between their suggestions, over the keyword's ads, is above this.
 MAX_LIKENESS = 0.05
-MAX_SENSES, MIN_SUGGESTIONS, MIN_ADS, MIN_SHARE = 4, 3, 2, 0.08
+MAX_SENSES, MIN_SUGGESTIONS, MIN_ADS, MIN_SHARE = 4, 3, 2, 0.04
 # The senses must account for this share of the ads between them, and at most this share may belong to two.
 MIN_EXPLAINED, MAX_MIXED = 0.8, 0.1
 # A suggestion belongs to a sense that has this share of its ads.
 MIN_LOYALTY = 0.8
+# The share of the associations of its best few suggestions that a sense may have in common with another.
+COMPARED_SUGGESTIONS, MAX_COMPANY = 5, 0.15
 
 
-def find_senses(index: Index, sight: Sight, seed: int, suggested: Ids) -> dict[int, int]:
-    """For each suggested gist that belongs to one of several senses, the best-ranked gist of that sense."""
+def find_senses(index: Index, sight: Sight, seed: int, suggested: Ids) -> list[list[int]]:
+    """The suggested gists of each sense, in their order; or nothing, unless there are several senses."""
     uses = _uses(index, sight, seed, suggested)
     leading = np.flatnonzero(uses.sum(axis=0) >= MIN_ADS)[:GROUPED_SUGGESTIONS]
     groups = [leading[group] for group in _groups(uses[:, leading]) if len(group) >= MIN_SUGGESTIONS]
     if len(groups) < 2:
-        return {}
+        return []
     counts = np.stack([uses[:, group].sum(axis=1) for group in groups], axis=1)
     # An ad belongs to the group that it takes most from.
     belongs = (counts == counts.max(axis=1, keepdims=True)) & (counts > 0)
@@ -32,21 +36,29 @@ def find_senses(index: Index, sight: Sight, seed: int, suggested: Ids) -> dict[i
     belongs = belongs[:, kept]
     is_mixed = (counts[:, kept] > 1).sum(axis=1) > 1
     if not 2 <= len(kept) <= MAX_SENSES or belongs.any(axis=1).mean() < MIN_EXPLAINED or is_mixed.mean() > MAX_MIXED:
-        return {}
+        return []
     by_sense = uses.T @ belongs
     loyal = np.flatnonzero(by_sense.max(axis=1) > MIN_LOYALTY * np.maximum(by_sense.sum(axis=1), 1))
-    leaders: dict[int, int] = {}
-    pairs = zip(suggested[loyal].tolist(), by_sense[loyal].argmax(axis=1).tolist(), strict=True)
-    senses = {gist: leaders.setdefault(sense, gist) for gist, sense in pairs}
-    return senses if len(leaders) > 1 else {}
+    sense = by_sense[loyal].argmax(axis=1)
+    senses = [gists for number in range(len(kept)) if len(gists := suggested[loyal[sense == number]])]
+    return [gists.tolist() for gists in senses] if len(senses) > 1 and _are_strangers(index, seed, senses) else []
+
+
+def _are_strangers(index: Index, seed: int, senses: list[Ids]) -> bool:
+    """Whether the market's other ads keep them apart too. Two sides of one trade share the company that they keep."""
+    rows, company = index.associations, []
+    for gists in senses:
+        starts = [
+            (rows.starts[term], rows.starts[term + 1]) for term in gists[:COMPARED_SUGGESTIONS] + index.word_count
+        ]
+        company.append({gist for start, end in starts for gist in rows.ids[start:end].tolist()} - {seed})
+    return all(len(one & other) <= MAX_COMPANY * min(len(one), len(other)) for one, other in combinations(company, 2))
 
 
 def _uses(index: Index, sight: Sight, seed: int, suggested: Ids) -> Floats:
     """Which of the seed's ads have which suggestion. Ads that have none are left out."""
     term, own = index.word_count + seed, sight.own_ads
     ads = index.all_ads.ids[index.all_ads.starts[term] : index.all_ads.starts[term + 1]]
-    if sight.gists[seed] != SHARED:
-        ads = ads[ads.searchsorted(own.start) : ads.searchsorted(own.stop)]
     ads = ads[:: 1 + len(ads) // MAX_ADS]
     gists, rows = index.ad_gists.entries(ads), np.arange(len(ads)).repeat(index.ad_gists.lengths(ads))
     least = np.where((ads >= own.start) & (ads < own.stop), OWN, SHARED)

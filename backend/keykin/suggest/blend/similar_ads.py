@@ -7,7 +7,7 @@ from keykin.suggest.blend.compiled import Floats, Records, compiled
 from keykin.suggest.blend.index import WeightedRows
 from keykin.suggest.types import Ids
 
-POSTINGS_PER_TERM, MIN_POSTINGS, MAX_POSTINGS, MAX_OWN_POSTINGS = 160, 2000, 6000, 3000
+POSTINGS_PER_TERM, MIN_POSTINGS, MAX_POSTINGS = 160, 2000, 6000
 NEAREST = 200
 _BINS = 256
 # An unknown word lengthens the query as a rare one would, so that a loose match does not pass for a close one.
@@ -54,6 +54,8 @@ def find_terms(tokens: Records, seed_gists: Ids, phrase_gists: Ids, word_count: 
             term, kind, weight = word_count + phrase_gists[place - len(tokens) + 1], PHRASE, 0.4
             if term < word_count:
                 continue
+        if term >= word_count and not rarity[term]:
+            continue
         at = 0
         while at < count and terms[at].id != term:
             at += 1
@@ -81,29 +83,27 @@ def find_terms(tokens: Records, seed_gists: Ids, phrase_gists: Ids, word_count: 
 
 @compiled
 def find_similar(
-    terms: Records, strongest: WeightedRows, every: WeightedRows, own_first: int, own_end: int, sums: Floats
+    terms: Records, postings: WeightedRows, own_first: int, own_end: int, is_own: bool, sums: Floats
 ) -> tuple[Ids, Floats, Floats]:
-    """The nearest ads in order, with their similarity and the part of it that is owed to the text."""
-    ads, count = np.empty(MAX_POSTINGS + MAX_OWN_POSTINGS + 1, np.int32), 0
-    depth = _depth(terms, strongest.starts)
-    # The market's postings are cut short, so the viewer's own ads are looked up apart.
-    for is_own in range(1 + (own_end > own_first)):
-        starts, ids, weights = every if is_own else strongest
-        for number in range(len(terms)):
-            term = terms[number]
-            weight, text_weight, first, end = term.weight, term.text_weight, starts[term.id], starts[term.id + 1]
-            if is_own:
-                depth, after = MAX_OWN_POSTINGS // len(terms), end
-                while first < after:
-                    middle = (first + after) >> 1
-                    first, after = (middle + 1, after) if ids[middle] < own_first else (first, middle)
-            for posting in range(first, min(end, first + depth)):
-                ad = ids[posting]
-                if (own_first <= ad < own_end) == is_own:
-                    ads[count] = ad
-                    count += sums[ad, 0] == 0
-                    sums[ad, 0] += weights[posting] * weight
-                    sums[ad, 1] += weights[posting] * text_weight
+    """The nearest ads in order, with their similarity and the part of it that is owed to the text.
+
+    It searches either the market, in the strongest postings, or the viewer's own ads, in the complete ones.
+    """
+    starts, ids, weights = postings
+    ads, count = np.empty(MAX_POSTINGS + 1, np.int32), 0
+    depth = MAX_POSTINGS // max(len(terms), 1) if is_own else _depth(terms, starts)
+    for number in range(len(terms)):
+        term = terms[number]
+        weight, text_weight, first, end = term.weight, term.text_weight, starts[term.id], starts[term.id + 1]
+        if is_own:
+            first, end = _first_from(ids, first, end, own_first), _first_from(ids, first, end, own_end)
+        for posting in range(first, min(end, first + depth)):
+            ad = ids[posting]
+            if (own_first <= ad < own_end) == is_own:
+                ads[count] = ad
+                count += sums[ad, 0] == 0
+                sums[ad, 0] += weights[posting] * weight
+                sums[ad, 1] += weights[posting] * text_weight
 
     scores, best = np.empty((count, 2), np.float32), 1e-9
     for number in range(count):
@@ -132,6 +132,14 @@ def find_similar(
                 place -= 1
             nearest[place], similarity[place], by_text[place] = ads[number], score, scores[number, 1]
     return nearest, similarity, by_text
+
+
+@compiled
+def _first_from(ads: Ids, first: int, end: int, ad: int) -> int:
+    while first < end:
+        middle = (first + end) >> 1
+        first, end = (middle + 1, end) if ads[middle] < ad else (first, middle)
+    return first
 
 
 @compiled

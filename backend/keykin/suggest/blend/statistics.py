@@ -1,5 +1,7 @@
 """How advertisers use each gist and word. Only those that all may see are counted, so a score tells on nobody."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -40,7 +42,7 @@ def word_statistics(
     alone = np.bincount(keywords.words[keywords.starts[single]], uses[single], count)
     in_longer, opens, closes, alone = (counts * pooled for counts in (in_longer, opens, closes, alone))
 
-    def share(part: NDArray[np.floating], whole: NDArray[np.floating], prior: float) -> NDArray[np.floating]:
+    def share(part: NDArray[Any], whole: NDArray[Any], prior: float) -> NDArray[Any]:
         return np.append((part + prior) / (whole + 1), prior)
 
     table = np.zeros(count + 1, WORD_STATISTICS)
