@@ -29,6 +29,7 @@ def upgrade() -> None:
         sa.Column("by_advertiser", sa.Boolean, nullable=False),
         sa.Column("started", sa.Double, nullable=False),
         sa.Column("stopped", sa.Double),
+        sa.Column("simulated", sa.Boolean, nullable=False, server_default=sa.false()),
     )
     op.create_table("blocked", sa.Column("phrase", sa.Text, primary_key=True))
     op.create_table(
