@@ -1,5 +1,6 @@
 """The state of the model, the database and the cache."""
 
+import shutil
 from typing import Literal
 
 import msgspec
@@ -16,11 +17,11 @@ class ModelState(msgspec.Struct):
 
 
 class Health(msgspec.Struct):
-    """`status` is `degraded` without a model or while the cache is down, and `down` without the database."""
+    """`status` is `degraded` without a model or while the cache is down, and `down` if the log cannot be kept."""
 
     status: Literal["ok", "degraded", "down"]
     model: ModelState | None
-    database: Literal["ok", "down"]
+    database: Literal["ok", "full", "down"]
     cache: Literal["ok", "down", "off"]
 
 
@@ -36,4 +37,6 @@ def health(backend: Backend) -> Health:
         read_blocked(backend.store)
     except UnavailableError:
         return Health("down", model, "down", cache)
+    if backend.store.traffic.file and not shutil.disk_usage(backend.settings.home).free:
+        return Health("down", model, "full", cache)
     return Health("ok" if model and cache != "down" else "degraded", model, "ok", cache)

@@ -4,7 +4,7 @@ import fcntl
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -63,8 +63,8 @@ class Database:
     @contextmanager
     def write(self, *, alone: bool = False) -> Iterator[sa.Connection]:
         """A transaction, on disk when the block ends. `alone` waits for others that asked to be alone."""
-        queue = self.direct.write_turn() if self.part == "traffic" else nullcontext()
-        with self._connect() as connection, queue:
+        around = self.direct.write_turn() if self.part == "traffic" else self._giving_back_log_space()
+        with around, self._connect() as connection:
             if self.file:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             elif alone:
@@ -77,6 +77,16 @@ class Database:
         self.engine.dispose()
 
     @contextmanager
+    def _giving_back_log_space(self) -> Iterator[None]:
+        """SQLite's log keeps an import's size, even after a rollback. One that filled the disk would leave it full."""
+        try:
+            yield
+        finally:
+            if self.file:
+                with suppress(sqlite3.Error), closing(sqlite3.connect(self.file, timeout=1)) as connection:
+                    connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @contextmanager
     def _connect(self) -> Iterator[sa.Connection]:
         try:
             with self.engine.connect() as connection:
@@ -84,7 +94,7 @@ class Database:
         except sa.exc.DatabaseError as error:
             if isinstance(error, sa.exc.IntegrityError | sa.exc.ProgrammingError):
                 raise
-            raise UnavailableError(f"The database cannot be used: {error.orig}") from error
+            raise UnavailableError(f"The database cannot be used: {str(error.orig).strip()}.") from error
 
     def _configure_sqlite(self, connection: sqlite3.Connection, _record: object) -> None:
         assert self.file
