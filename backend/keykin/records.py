@@ -6,12 +6,16 @@ import msgspec
 
 DEFAULT_ADVERTISER = "default"
 MAX_KEYWORDS = 25_000
+# In characters.
+MAX_NAME, MAX_TITLE, MAX_TEXT = 500, 1000, 5000
+# Suggestions in one round.
+DEFAULT_LIMIT, MAX_LIMIT = 20, 500
 
 # PostgreSQL cannot store NUL, so no text that is kept may hold one.
 _STORABLE = r"^[^\x00]*$"
-Name = Annotated[str, msgspec.Meta(min_length=1, max_length=500, pattern=_STORABLE)]
-Title = Annotated[str, msgspec.Meta(max_length=1000, pattern=_STORABLE)]
-LongText = Annotated[str, msgspec.Meta(max_length=5000, pattern=_STORABLE)]
+Name = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME, pattern=_STORABLE)]
+Title = Annotated[str, msgspec.Meta(max_length=MAX_TITLE, pattern=_STORABLE)]
+LongText = Annotated[str, msgspec.Meta(max_length=MAX_TEXT, pattern=_STORABLE)]
 KeywordList = Annotated[list[str], msgspec.Meta(max_length=MAX_KEYWORDS)]
 
 Language = Literal["en", "pt"]

@@ -11,7 +11,7 @@ from keykin.services.importing import Import, import_documents, import_queries
 from keykin.services.importing_ads import import_ads
 from keykin.services.importing_performance import import_performance
 from keykin.store.ads import read_ads
-from keykin.store.performance import read_totals
+from keykin.store.performance import performance, read_totals
 
 IMPORTS = {
     "ads": import_ads,
@@ -56,3 +56,9 @@ class Importer:
 
     def impressions(self, advertiser="acme"):
         return {(row.ad, row.keyword): row.impressions for row in read_totals(self.store, advertiser)}
+
+    def periods(self):
+        """The first and last day of each stored row that has an impression."""
+        query = performance.select().where(performance.c.impressions > 0).order_by(*performance.primary_key)
+        with self.store.catalogue.read() as connection:
+            return [(row.first_day, row.last_day) for row in connection.execute(query)]

@@ -1,25 +1,25 @@
 """`keykin build`."""
 
-from typing import Literal
+from typing import get_args
 
 import click
 
 from keykin.cli.common import example, json_option, open_backend, print_json, progress_steps, say
-from keykin.suggest.graph.options import GraphOptions
+from keykin.suggest.graph.options import GraphOptions, Similarity, Weighting
 from keykin.suggest.names import METHODS
 
 
 @click.command(epilog=example("keykin build", "keykin build --only synonyms --weighting llr"))
 @click.option("--only", type=click.Choice(["synonyms"]), help="Build just the synonymy graph.")
-@click.option("--weighting", type=click.Choice(["mi", "tfidf", "llr"]), default="mi", show_default=True)
-@click.option("--similarity", type=click.Choice(["cosine", "jensen-shannon"]), default="cosine", show_default=True)
+@click.option("--weighting", type=click.Choice(get_args(Weighting)), default="mi", show_default=True)
+@click.option("--similarity", type=click.Choice(get_args(Similarity)), default="cosine", show_default=True)
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Same ads and seed, same model.")
 @click.option("--scheduler", metavar="ADDRESS", help="Work out the graph on this Dask scheduler's workers.")
 @json_option
 def build(
     only: str | None,
-    weighting: Literal["mi", "tfidf", "llr"],
-    similarity: Literal["cosine", "jensen-shannon"],
+    weighting: Weighting,
+    similarity: Similarity,
     seed: int,
     scheduler: str | None,
     as_json: bool,

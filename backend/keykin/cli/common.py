@@ -1,7 +1,7 @@
 """What the commands share: the backend, common options, and printing."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from keykin.records import DEFAULT_ADVERTISER, Name
+from keykin.progress import Progress, Steps
+from keykin.records import DEFAULT_ADVERTISER, MAX_NAME, Name
 from keykin.settings import Settings, from_environment
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ def _checked_name(text: str) -> str:
     try:
         name: str = msgspec.convert(text.strip(), Name)
     except msgspec.ValidationError as error:
-        raise ValueError("a name has 1 to 500 characters.") from error
+        raise ValueError(f"a name has 1 to {MAX_NAME} characters.") from error
     return name
 
 
@@ -80,11 +81,11 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title:
 
 
 @contextmanager
-def progress_steps() -> Iterator[Callable[[str], Callable[[float], None]]]:
+def progress_steps() -> Iterator[Steps]:
     """Start a step by name to get the function that hears its fraction done: bars on a terminal, else lines."""
     if not sys.stderr.isatty():
 
-        def announce(step: str) -> Callable[[float], None]:
+        def announce(step: str) -> Progress:
             say(f"{step}...")
             return lambda _done: None
 
@@ -93,11 +94,12 @@ def progress_steps() -> Iterator[Callable[[str], Callable[[float], None]]]:
 
     from rich.console import Console
     from rich.markup import escape
-    from rich.progress import Progress, TimeElapsedColumn
+    from rich.progress import Progress as Bars
+    from rich.progress import TimeElapsedColumn
 
-    with Progress(*Progress.get_default_columns()[:3], TimeElapsedColumn(), console=Console(stderr=True)) as bars:
+    with Bars(*Bars.get_default_columns()[:3], TimeElapsedColumn(), console=Console(stderr=True)) as bars:
 
-        def add_bar(step: str) -> Callable[[float], None]:
+        def add_bar(step: str) -> Progress:
             task = bars.add_task(escape(printable(step)), total=1)
             return lambda done: bars.update(task, completed=done)
 

@@ -4,7 +4,8 @@ import click
 
 from keykin.cli.common import example, json_option, open_backend, print_json, print_table, say, timestamp
 from keykin.errors import KeykinError
-from keykin.services.experiments import list_experiments, parse_weight, start_experiment, stop_experiment
+from keykin.services.experiments import parse_weight, start_experiment
+from keykin.store.experiments import list_experiments, stop_experiment
 from keykin.suggest.names import METHODS
 
 

@@ -24,7 +24,7 @@ def events() -> None:
     """Every logged event, in order of arrival. Those of support staff have "test": true."""
     from keykin.store.events import read_events
 
-    names = "session", "advertiser", "method", "experiment", "test"
-    names += "type", "keyword", "iteration", "rank", "source", "original", "mismatch"
+    about_session = "session", "advertiser", "method", "experiment", "test"
+    names = *about_session, "type", "keyword", "iteration", "rank", "source", "original", "mismatch"
     rows = read_events(open_backend().store)
     print_json(dict(zip(names, row, strict=False), time=timestamp(row[-1])) for row in rows)

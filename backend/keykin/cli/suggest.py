@@ -1,7 +1,7 @@
 """`keykin suggest`."""
 
 import sys
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, get_args
 
 import click
 
@@ -15,8 +15,10 @@ from keykin.cli.common import (
     progress_steps,
     say,
 )
+from keykin.keywords import Match
+from keykin.records import DEFAULT_LIMIT, MAX_LIMIT
 from keykin.spreadsheets import BULK_LAYOUTS, Platform, bulk_rows, write_csv
-from keykin.suggest.names import METHODS
+from keykin.suggest.names import DEFAULT_METHOD, METHODS
 
 if TYPE_CHECKING:
     from keykin.suggest.types import Answer
@@ -32,9 +34,9 @@ if TYPE_CHECKING:
 @click.argument("keywords", nargs=-1)
 @click.option("--title", help="The ad's title.")
 @click.option("--description", help="The ad's description.")
-@click.option("--method", type=click.Choice(METHODS), help="[default: blend]")
+@click.option("--method", type=click.Choice(METHODS), help=f"[default: {DEFAULT_METHOD}]")
 @as_option
-@click.option("--limit", type=click.IntRange(1, 500), default=20, show_default=True)
+@click.option("--limit", type=click.IntRange(1, MAX_LIMIT), default=DEFAULT_LIMIT, show_default=True)
 @click.option("--batch", type=click.File("rb"), help="Answer each line of this JSON Lines file, in order.")
 @click.option(
     "--every-ad",
@@ -44,7 +46,7 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--match",
-    type=click.Choice(["broad", "phrase", "exact"]),
+    type=click.Choice(get_args(Match)),
     default="phrase",
     show_default=True,
     help="The match type of the keywords in that file.",

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import msgspec
 
-from keykin.imports.cells import MAX_TEXT, MAX_TITLE, read_keyword, storable
+from keykin.imports.cells import read_keyword, storable
 from keykin.imports.files import Source
 from keykin.imports.json_lines import read_lines
 from keykin.imports.summary import Summary
-from keykin.records import MAX_KEYWORDS, AdChange, Name
+from keykin.records import MAX_KEYWORDS, MAX_TEXT, MAX_TITLE, AdChange, Name
 
 Items = Annotated[list[object], msgspec.Meta(max_length=MAX_KEYWORDS)]
 

@@ -7,11 +7,11 @@ from contextlib import suppress
 import msgspec
 
 from keykin.errors import KeykinError
-from keykin.imports.cells import MAX_TEXT, MAX_TITLE, is_product_target, read_keyword, read_list, row_kind, storable
+from keykin.imports.cells import is_product_target, read_keyword, read_list, row_kind, storable
 from keykin.imports.groups import Groups, Mention, Reference
 from keykin.imports.languages import mentions
 from keykin.imports.tables import Table
-from keykin.records import MAX_KEYWORDS
+from keykin.records import MAX_KEYWORDS, MAX_TEXT, MAX_TITLE
 
 _HELD_GROUPS = 60_000
 _INSERTION = re.compile(r"\{keyword:([^{}]*)\}", re.IGNORECASE)

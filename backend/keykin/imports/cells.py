@@ -11,8 +11,6 @@ import msgspec
 from keykin.imports.languages import bare, mentions
 from keykin.keywords import Keyword, fault, parse
 
-MAX_NAME, MAX_TITLE, MAX_TEXT = 500, 1000, 5000
-
 RowKind = Literal["keyword", "negative", "other"]
 
 # What Excel, Sheets and LibreOffice leave, in each language, where they took "+red +shoes" for a formula.

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import msgspec
 
-from keykin.imports.cells import MAX_TEXT, MAX_TITLE, storable, unguarded
+from keykin.imports.cells import storable, unguarded
 from keykin.imports.files import Source
 from keykin.imports.json_lines import read_lines
 from keykin.imports.summary import Summary
 from keykin.imports.tables import Options, read_tables
+from keykin.records import MAX_TEXT, MAX_TITLE
 from keykin.rewrite.documents import Document
 
 # PostgreSQL cannot index a much longer one.

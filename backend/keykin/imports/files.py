@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from keykin.errors import KeykinError
+from keykin.progress import Progress
 
 # How much of a file can be looked at before it is read.
 HEAD_BYTES = 16 << 20
@@ -37,7 +38,7 @@ class Source(NamedTuple):
 
 
 @contextmanager
-def open_source(path: Path, progress: Callable[[float], None]) -> Iterator[Source]:
+def open_source(path: Path, progress: Progress) -> Iterator[Source]:
     with path.open("rb") as file, readable(path.name):
         size = os.fstat(file.fileno()).st_size if file.seekable() else 0
         with unpack(file) as data:

@@ -4,9 +4,10 @@ from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
-from keykin.imports.cells import MAX_NAME, storable, unguarded
+from keykin.imports.cells import storable, unguarded
 from keykin.imports.languages import is_name_of, mentions
 from keykin.imports.tables import Table
+from keykin.records import MAX_NAME
 from keykin.spreadsheets import Place
 
 # The cells that say so, as `Groups.fields` orders them.

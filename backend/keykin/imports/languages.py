@@ -22,7 +22,6 @@ class Language(msgspec.Struct):
 
 
 LANGUAGES = msgspec.toml.decode((files("keykin.imports") / "languages.toml").read_bytes(), type=dict[str, Language])
-FIELDS = tuple(LANGUAGES["en"].columns)
 
 
 @lru_cache(4096)

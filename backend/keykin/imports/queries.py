@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 
-from keykin.imports.cells import MAX_NAME, read_keyword, storable
+from keykin.imports.cells import read_keyword, storable
 from keykin.imports.numbers import read_volume
 from keykin.imports.tables import Table
+from keykin.records import MAX_NAME
 
 # By advertiser (None for the public), then by query.
 Logs = dict[str | None, dict[str, int]]

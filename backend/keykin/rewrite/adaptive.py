@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import msgspec
 
-from keykin.rewrite.answers import Rewrite, Rewrites, Step, Trace
+from keykin.rewrite.answers import NO_RESULTS, Rewrite, Rewrites, Step, Trace
 from keykin.rewrite.documents import Document, Provider
 from keykin.rewrite.encoder import Encoder
 from keykin.rewrite.english import FILLER_ROLES, Role, is_dictionary_word, role_of, word_classes
@@ -30,7 +30,7 @@ def rewrite(keyword: str, provider: Provider, encoder: Encoder, similarity: floa
     if not results and trace.results:
         answer = Rewrites([], "No result is an offer of this part number.")
     elif not results:
-        answer = Rewrites([], "The search found nothing for this keyword.")
+        answer = Rewrites([], NO_RESULTS)
     elif _is_a_name(readable):
         answer = name_product(trace, readable, results, provider.relatives(readable, results), encoder, similarity)
     else:

@@ -7,6 +7,7 @@ import msgspec
 from keykin.rewrite.documents import Document
 from keykin.rewrite.text import stems
 
+NO_RESULTS = "The search found nothing for this keyword."
 _EVIDENCE_LENGTH = 200
 _MOST_REWRITES = 5
 

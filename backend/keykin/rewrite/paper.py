@@ -1,6 +1,6 @@
 """Method `paper`: frequent n-grams of the results that keep entities whole and mean what the keyword means."""
 
-from keykin.rewrite.answers import Rewrites, Trace, ranked
+from keykin.rewrite.answers import NO_RESULTS, Rewrites, Trace, ranked
 from keykin.rewrite.documents import Provider
 from keykin.rewrite.encoder import Encoder
 from keykin.rewrite.filters import keep_entities_whole, keep_similar, keep_usable, meaning_of
@@ -10,7 +10,7 @@ from keykin.rewrite.ngrams import count_ngrams, find_entities, threshold
 def rewrite(keyword: str, provider: Provider, encoder: Encoder, similarity: float) -> Trace:
     trace = Trace(provider.search(keyword))
     if not trace.results:
-        trace.answer = Rewrites([], "The search found nothing for this keyword.")
+        trace.answer = Rewrites([], NO_RESULTS)
         return trace
     counts = count_ngrams(trace.results)
     least = {size: threshold(size, len(keyword.split())) for size in (2, 3, 4)}

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from keykin.progress import Steps, quietly
 from keykin.services.backend import Backend
 from keykin.store.ads import read_ads
 from keykin.store.queries import read_queries
-from keykin.suggest.build import Steps, build_model, quietly
+from keykin.suggest.build import build_model
 from keykin.suggest.corpus import gather
 from keykin.suggest.graph.options import GraphOptions
 from keykin.suggest.methods import BuildOptions

@@ -14,7 +14,7 @@ from keykin.services.backend import Backend
 from keykin.settings import from_environment
 from keykin.store.documents import has_documents
 from keykin.store.tokens import list_tokens
-from keykin.store.whole import count_ads
+from keykin.store.totals import count_rows
 from keykin.suggest.names import METHODS
 
 _LOW_DISK_BYTES = 1 << 30
@@ -46,7 +46,7 @@ def home(backend: Backend) -> Finding:
 
 def database(backend: Backend) -> Finding:
     kind = "PostgreSQL" if backend.settings.database_url else "SQLite"
-    if ads := count_ads(backend.store):
+    if ads := count_rows(backend.store)["ads"]:
         return Finding("ok", f"{kind}, {ads:,} ads.")
     return Finding("note", f"{kind}, no ads. Run `keykin import ads FILE`.")
 

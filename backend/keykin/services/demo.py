@@ -2,6 +2,7 @@
 
 import msgspec
 
+from keykin.progress import Steps
 from keykin.records import AdChange
 from keykin.rewrite.documents import Document
 from keykin.samples.ads import sample_ads
@@ -13,7 +14,6 @@ from keykin.services.simulation import simulate
 from keykin.store.ads import changing, save_ads
 from keykin.store.documents import save_documents
 from keykin.store.queries import save_queries
-from keykin.suggest.build import Steps
 
 DEMO_ADVERTISER = "demo"
 

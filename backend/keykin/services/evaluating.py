@@ -4,12 +4,12 @@ from markupsafe import Markup
 
 from keykin.experiment.views.charts import Bar, interval_bars
 from keykin.experiment.views.page import standalone_page
+from keykin.progress import Steps, quietly
 from keykin.services.backend import Backend
 from keykin.services.building import build_options
 from keykin.store.ads import read_ads
 from keykin.store.queries import read_queries
 from keykin.suggest import evaluation
-from keykin.suggest.build import Steps, quietly
 from keykin.suggest.evaluation import Evaluation
 
 # Each measure's field, heading and number format.
@@ -27,7 +27,7 @@ _CARD = Markup('<section class="kk-card"><h3>{}</h3><p class="kk-note">Over the 
 
 def evaluate(backend: Backend, max_cases: int, seed: int = 0, steps: Steps = quietly) -> Evaluation:
     reading = steps("Reading ads")
-    ads, queries = list(read_ads(backend.store)), list(read_queries(backend.store))
+    ads, queries = list(read_ads(backend.store)), read_queries(backend.store)
     reading(1)
     return evaluation.evaluate(ads, queries, build_options(backend, seed=seed), max_cases, backend.blocked(), steps)
 

@@ -1,4 +1,4 @@
-"""Start, stop and list experiments."""
+"""Check what an operator asks for, and start an experiment."""
 
 import math
 import secrets
@@ -8,11 +8,8 @@ from collections.abc import Mapping
 from keykin.errors import KeykinError
 from keykin.experiment.assignment import Experiment
 from keykin.store.database import Store
-from keykin.store.experiments import add_experiment, stop_experiment
-from keykin.store.experiments import read_experiments as list_experiments
+from keykin.store.experiments import add_experiment
 from keykin.suggest.names import METHODS
-
-__all__ = ["list_experiments", "parse_weight", "start_experiment", "stop_experiment"]
 
 MAX_NAME = 100
 MAX_WEIGHT = 1_000_000

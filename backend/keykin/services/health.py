@@ -31,7 +31,7 @@ def health(backend: Backend) -> Health:
         suggester = backend.suggester()
     except UnavailableError:
         suggester = None
-    model = suggester and ModelState(suggester.info.version, suggester.info.built, suggester.info.methods)
+    model = ModelState(suggester.info.version, suggester.info.built, suggester.info.methods) if suggester else None
     cache = backend.cache.state()
     try:
         read_blocked(backend.store)

@@ -1,9 +1,10 @@
 """Suggestions for every ad of an advertiser."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from keykin.errors import KeykinError
 from keykin.keywords import Keyword
+from keykin.progress import Progress
 from keykin.records import Ad
 from keykin.services.backend import Backend
 from keykin.services.suggesting import built_suggester
@@ -19,15 +20,14 @@ def ideas_for_every_ad(
     platform: Platform,
     method: str | None,
     limit: int,
-    progress: Callable[[float], None],
+    progress: Progress,
 ) -> Iterator[tuple[Place, str]]:
     """Keywords that the platform would take, each with its ad group."""
     ads = [ad for ad in read_ads(backend.store, advertiser) if ad.keywords or ad.title]
     if not ads:
         raise KeykinError(f'The advertiser "{advertiser}" has no ads. Import some, or name another with --as.')
     suggester, blocked, places = built_suggester(backend), backend.blocked(), read_places(backend.store, advertiser)
-    layout = BULK_LAYOUTS[platform]
-    rules = Rules(layout.max_length, layout.max_words, layout.forbidden_symbols)
+    rules = platform_rules(platform)
     for done, ad in enumerate(ads, 1):
         request = Request(ad.keywords, ad.title, ad.description, negatives=_negatives(ad), rules=rules, limit=limit)
         for suggestion in suggester.suggest(
@@ -35,6 +35,11 @@ def ideas_for_every_ad(
         ).suggestions:
             yield places[ad.id], suggestion.keyword
         progress(done / len(ads))
+
+
+def platform_rules(platform: Platform) -> Rules:
+    layout = BULK_LAYOUTS[platform]
+    return Rules(layout.max_length, layout.max_words, layout.forbidden_symbols)
 
 
 def _negatives(ad: Ad) -> list[Keyword]:

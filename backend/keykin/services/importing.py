@@ -1,7 +1,7 @@
 """What all imports share, and those of queries and documents. Each import is one transaction."""
 
 import gc
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,12 +14,11 @@ from keykin.imports.files import Source, open_source
 from keykin.imports.matching import Directory
 from keykin.imports.summary import Summary
 from keykin.imports.tables import Options, read_tables
+from keykin.progress import Steps, quietly
 from keykin.store import campaigns
 from keykin.store.ads import Connection, changing, stored_ads, stored_ids
 from keykin.store.database import Store
 from keykin.store.queries import save_queries
-
-Steps = Callable[[str], Callable[[float], None]]
 
 
 class _DryRunOverError(Exception):
@@ -34,7 +33,7 @@ class Import:
     paths: Sequence[Path]
     options: Options = field(default_factory=Options)
     dry_run: bool = False
-    steps: Steps = lambda _step: lambda _done: None
+    steps: Steps = quietly
     summary: Summary = field(default_factory=Summary)
 
     @contextmanager

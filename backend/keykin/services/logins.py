@@ -1,6 +1,5 @@
 """Signing in to the console. The browser keeps a random secret of its own, and never the token."""
 
-import hashlib
 import secrets
 import time
 
@@ -24,19 +23,15 @@ def sign_in(store: Store, token_secret: str) -> str:
     if not token.is_staff:
         raise KeykinError("That is an advertiser's token. The console needs a support or admin token.")
     secret = new_secret()
-    add_login(store, _digest(secret), token, time.time() + LOGIN_SECONDS)
+    add_login(store, secret, token, time.time() + LOGIN_SECONDS)
     return secret
 
 
 def signed_in(store: Store, secret: str) -> Token | None:
     """Read afresh each time, so that revoking a token ends its logins at once."""
-    token = token_of_login(store, _digest(secret))
+    token = token_of_login(store, secret)
     return token if token and token.is_valid else None
 
 
 def sign_out(store: Store, secret: str) -> None:
-    remove_login(store, _digest(secret))
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+    remove_login(store, secret)

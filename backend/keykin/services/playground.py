@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keykin.errors import KeykinError, UnavailableError
+from keykin.records import MAX_LIMIT
 from keykin.services.backend import Backend
 from keykin.services.suggesting import built_suggester, suggest
 from keykin.suggest.filters import is_blocked
@@ -77,7 +78,7 @@ def neighbourhood(backend: Backend, typed: list[str], advertiser: str) -> Neighb
 
     near = {seed: found for seed in typed if (found := neighbours(seed))}
     nearest = {text for found in near.values() for text in list(found)[:_NEAREST_DRAWN]}
-    ranked = suggester.suggest("synonyms", Request(typed, limit=500), advertiser, blocked).suggestions
+    ranked = suggester.suggest("synonyms", Request(typed, limit=MAX_LIMIT), advertiser, blocked).suggestions
     best = _BEST_DRAWN // max(len(near), 1)
     keywords = [*near, *(row.keyword for row in ranked if row.rank <= best or row.keyword in nearest)]
     rows = [neighbours(keyword) for keyword in keywords]

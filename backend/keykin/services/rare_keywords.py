@@ -2,22 +2,25 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from keykin.errors import KeykinError
+from keykin.progress import Progress
 from keykin.records import Ad
 from keykin.rewrite.answers import Rewrites
 from keykin.rewrite.places import place_in
 from keykin.services.backend import Backend
+from keykin.services.ideas import platform_rules
 from keykin.services.rarity import Rarity
 from keykin.services.rewriting import Rewriter
-from keykin.spreadsheets import BULK_LAYOUTS, bulk_rows
+from keykin.spreadsheets import bulk_rows
 from keykin.store.ads import read_ads
 from keykin.store.campaigns import read_places
 from keykin.store.exported_rewrites import save_exported
 from keykin.store.rewrites import add_proposal, read_bulk_answers, save_bulk_answer
-from keykin.suggest.filters import is_blocked
+from keykin.suggest.filters import allowed, is_blocked
+from keykin.suggest.types import Request, Suggestion
 
 _RESUME_SECONDS = 7 * 24 * 3600
 _MANY_ADS = 3
@@ -54,7 +57,7 @@ def find_rare(backend: Backend, advertiser: str) -> RareKeywords:
 
 
 def rewrite_all(
-    backend: Backend, keywords: Sequence[str], advertiser: str, method: str, progress: Callable[[float], None]
+    backend: Backend, keywords: Sequence[str], advertiser: str, method: str, progress: Progress
 ) -> dict[str, Rewrites]:
     """Each answer is stored as it comes, so a second run goes on where the first one stopped."""
     rewriter = backend.part(Rewriter)
@@ -90,6 +93,4 @@ def editor_rows(
 
 
 def _google_accepts(keyword: str) -> bool:
-    layout = BULK_LAYOUTS["google"]
-    too_long = len(keyword) > layout.max_length or len(keyword.split()) > (layout.max_words or len(keyword))
-    return not too_long and set(keyword).isdisjoint(layout.forbidden_symbols)
+    return any(allowed([Suggestion(keyword, 0, "")], Request([], rules=platform_rules("google")), frozenset()))

@@ -12,7 +12,7 @@ from keykin.experiment.results import Report, Rewrites
 from keykin.experiment.rewrites import exported_rewrites
 from keykin.store.columns import keywords_of
 from keykin.store.database import Store, packed
-from keykin.store.experiments import read_experiments
+from keykin.store.experiments import list_experiments
 from keykin.store.exported_rewrites import read_exported
 from keykin.store.report_catalogue import read_catalogued, read_performance
 from keykin.store.report_log import reading_log
@@ -24,7 +24,7 @@ def make_report(store: Store, name: str | None = None, *, outside: bool = False,
     """Of the latest experiment by default; of the traffic outside experiments if `outside`, or there was none."""
     if outside and name is not None:
         raise KeykinError("Ask for one experiment or for the traffic outside experiments, not both.")
-    experiments = {experiment.name: experiment for experiment in read_experiments(store)}
+    experiments = {experiment.name: experiment for experiment in list_experiments(store)}
     experiment = None if outside else _find(experiments, name)
     if by_ad and experiment and experiment.by_advertiser:
         raise KeykinError(f"{experiment.name!r} was split by advertiser, so its intervals must be clustered that way.")

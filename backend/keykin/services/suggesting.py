@@ -6,10 +6,10 @@ import msgspec
 
 from keykin.errors import UnavailableError
 from keykin.keywords import parse_usable, positives
-from keykin.records import KeywordList, Language, LongText, Title
+from keykin.records import DEFAULT_LIMIT, MAX_LIMIT, KeywordList, Language, LongText, Title
 from keykin.services.backend import Backend
 from keykin.suggest.suggester import Suggester
-from keykin.suggest.types import DEFAULT_LIMIT, MAX_LIMIT, Answer, Request, Rules
+from keykin.suggest.types import Answer, Request, Rules
 
 
 class Draft(msgspec.Struct, kw_only=True, gc=False):

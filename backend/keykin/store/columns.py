@@ -10,6 +10,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from keykin.experiment.log import Integers, KeywordsOf, Numbering
+from keykin.store.bulk import batches
 
 _CHUNK = 10_000
 
@@ -31,7 +32,5 @@ def integers(lines: str) -> Integers:
 def keywords_of(owners: Integers, lists: Sequence[str], numbering: Numbering) -> KeywordsOf:
     """Unpack one column of keywords for each owner. An empty column has none."""
     sizes = np.array([packed.count("\n") + 1 if packed else 0 for packed in lists], np.int64)
-    filled = list(filter(None, lists))
-    chunks = ["\n".join(filled[start : start + _CHUNK]) for start in range(0, len(filled), _CHUNK)]
-    numbers = [numbering.of(chunk.split("\n")) for chunk in chunks]
+    numbers = [numbering.of("\n".join(chunk).split("\n")) for chunk in batches(filter(None, lists), _CHUNK)]
     return KeywordsOf(np.repeat(owners, sizes), np.concatenate([np.zeros(0, np.int64), *numbers]))

@@ -16,8 +16,7 @@ from keykin.rewrite.documents import Document
 from keykin.rewrite.text import index_terms
 from keykin.store.bulk import batches
 from keykin.store.database import CATALOGUE, RowKey, Store, insert
-
-PUBLIC = ""
+from keykin.store.queries import PUBLIC
 
 documents = sa.Table(
     "documents",
@@ -100,9 +99,8 @@ def has_documents(store: Store) -> bool:
         return connection.scalar(sa.select(document_versions.c.version).limit(1)) is not None
 
 
-def erase_documents(connection: sa.Connection, advertiser: str) -> None:
-    for table in documents, document_versions:
-        connection.execute(table.delete().where(table.c.advertiser == advertiser))
+def scrub_index(connection: sa.Connection) -> None:
+    """Leave no word of a deleted document in the index."""
     if connection.dialect.name == "sqlite":
         # FTS5 only marks deleted terms. This rewrites the index without them.
         connection.exec_driver_sql("INSERT INTO document_index (document_index) VALUES ('optimize')")

@@ -29,7 +29,7 @@ def running_experiment(store: Store) -> Experiment | None:
     return Experiment(*row) if row else None
 
 
-def read_experiments(store: Store) -> list[Experiment]:
+def list_experiments(store: Store) -> list[Experiment]:
     """Newest first. The running one leads even if another host's clock dated an older one later."""
     query = experiments.select().order_by(_RUNNING.desc(), experiments.c.started.desc())
     with store.traffic.read() as connection:

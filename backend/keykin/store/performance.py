@@ -52,9 +52,6 @@ class Totals(NamedTuple):
     impressions: int
     clicks: int
     cost: float | None
-    # The earliest period with an impression, or None.
-    first_shown_from: date | None
-    first_shown_to: date | None
 
 
 class Scope(NamedTuple):
@@ -101,8 +98,7 @@ def read_totals(store: Store, advertiser: str | None = None, since: date = date.
     columns = performance.c
     keys = columns.advertiser, columns.ad, columns.keyword
     counts = [sa.cast(sa.func.sum(count), sa.BigInteger) for count in (columns.impressions, columns.clicks)]
-    shown = [sa.func.min(sa.case((columns.impressions > 0, day))) for day in (columns.first_day, columns.last_day)]
-    query = sa.select(*keys, *counts, sa.func.sum(columns.cost), *shown).where(columns.last_day >= since)
+    query = sa.select(*keys, *counts, sa.func.sum(columns.cost)).where(columns.last_day >= since)
     if advertiser:
         query = query.where(columns.advertiser == advertiser)
     with store.catalogue.read() as connection:

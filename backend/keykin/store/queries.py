@@ -8,6 +8,7 @@ from keykin.records import Query
 from keykin.store.bulk import upsert_rows
 from keykin.store.database import CATALOGUE, Store
 
+# Stands in an `advertiser` column for what is nobody's own.
 PUBLIC = ""
 
 queries = sa.Table(

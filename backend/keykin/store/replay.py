@@ -82,4 +82,4 @@ def read_publication(store: Store, session: int) -> StoredPublication | None:
     query = sa.select(*publications.c[StoredPublication._fields]).filter_by(session=session)
     with store.traffic.read() as connection:
         row = connection.execute(query).first()
-    return row and StoredPublication._make((*row[:-1], unpacked(row.keywords)))
+    return StoredPublication._make((*row[:-1], unpacked(row.keywords))) if row else None

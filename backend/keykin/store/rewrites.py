@@ -110,11 +110,6 @@ def save_bulk_answer(store: Store, advertiser: str, recipe: str, keyword: str, a
         connection.execute(statement.on_conflict_do_update(index_elements=["advertiser", "keyword"], set_=fresh))
 
 
-def erase_proposals(connection: sa.Connection, advertiser: str) -> None:
-    for table in proposals, bulk_answers:
-        connection.execute(table.delete().where(table.c.advertiser == advertiser))
-
-
 def _counts(store: Store) -> dict[str | None, int]:
     query = sa.select(proposals.c.grade, sa.func.count()).group_by(proposals.c.grade)
     with store.traffic.read() as connection:

@@ -48,7 +48,7 @@ _TOKENS = sa.select(*tokens.c[Token._fields])
 def add_token(store: Store, role: Role, advertiser: str, expires: float | None = None) -> str:
     """The new token's secret, which cannot be read again."""
     secret, now = f"kk_{secrets.token_urlsafe(32)}", time.time()
-    row = {"digest": _digest(secret), "role": role, "advertiser": advertiser, "created": now, "expires": expires}
+    row = {"digest": digest_of(secret), "role": role, "advertiser": advertiser, "created": now, "expires": expires}
     with store.traffic.write() as connection:
         connection.execute(tokens.delete().where(tokens.c.expires < now))
         connection.execute(tokens.insert(), row)
@@ -57,8 +57,8 @@ def add_token(store: Store, role: Role, advertiser: str, expires: float | None =
 
 def find_token(store: Store, secret: str) -> Token | None:
     with store.traffic.read() as connection:
-        row = connection.execute(_TOKENS.where(tokens.c.digest == _digest(secret))).first()
-    return row and Token(*row)
+        row = connection.execute(_TOKENS.where(tokens.c.digest == digest_of(secret))).first()
+    return Token(*row) if row else None
 
 
 def list_tokens(store: Store) -> list[Token]:
@@ -73,5 +73,5 @@ def revoke_token(store: Store, key: int) -> None:
             raise NotFoundError(f"There is no token {key}. `keykin token list` shows their numbers.")
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

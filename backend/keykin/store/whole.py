@@ -6,9 +6,8 @@ from importlib import import_module
 import sqlalchemy as sa
 
 import keykin.store
-from keykin.store.ads import ads
 from keykin.store.database import CATALOGUE, TRAFFIC, Store
-from keykin.store.documents import erase_documents
+from keykin.store.documents import scrub_index
 from keykin.store.sessions import sessions
 from keykin.store.tokens import tokens
 
@@ -55,24 +54,19 @@ def erase_advertiser(store: Store, advertiser: str) -> dict[str, int]:
             erased |= _delete_owned(TRAFFIC, traffic, advertiser)
         _overwrite_deleted(catalogue)
         erased |= _delete_owned(CATALOGUE, catalogue, advertiser)
-        erase_documents(catalogue, advertiser)
+        scrub_index(catalogue)
     for database in store.catalogue, store.traffic:
         if database.file:
             database.direct.run("PRAGMA wal_checkpoint(TRUNCATE)", {})
     return {name: count for name, count in erased.items() if count}
 
 
-def count_ads(store: Store) -> int:
-    with store.catalogue.read() as connection:
-        return connection.scalar(sa.select(sa.func.count()).select_from(ads)) or 0
-
-
 def _copy_tables(tables: sa.MetaData, source: sa.Connection, target: sa.Connection) -> None:
     for table in reversed(tables.sorted_tables):
         target.execute(table.delete())
     for table in tables.sorted_tables:
-        for rows in source.execute(table.select().execution_options(yield_per=5000)).mappings().partitions():
-            target.execute(table.insert(), rows)
+        for rows in source.execute(table.select().execution_options(yield_per=5000)).partitions():
+            target.execute(table.insert(), [row._asdict() for row in rows])
         numbered = table.autoincrement_column
         if numbered is not None and target.dialect.name == "postgresql":
             sequence = sa.func.pg_get_serial_sequence(table.name, numbered.name)

@@ -1,28 +1,19 @@
 """From a corpus to a model."""
 
 import time
-from collections.abc import Callable, Sequence
-from importlib.util import find_spec
+from collections.abc import Sequence
 
+from keykin.progress import Steps, quietly
 from keykin.suggest.corpus import Corpus
 from keykin.suggest.methods import BuildOptions, builder
 from keykin.suggest.model import Model, ModelInfo, new_version
 from keykin.suggest.names import METHODS
 from keykin.suggest.privacy import is_shared
-from keykin.suggest.types import Progress
-
-# Called with a step's name when it starts; gives the function that hears how far it is.
-Steps = Callable[[str], Progress]
-
-
-def quietly(_step: str) -> Progress:
-    return lambda _done: None
 
 
 def build_model(
     corpus: Corpus, options: BuildOptions, methods: Sequence[str] = METHODS, steps: Steps = quietly
 ) -> Model:
-    methods = [m for m in methods if find_spec(f"keykin.suggest.{m}") and find_spec(f"keykin.suggest.{m}.ranker")]
     arrays = dict(corpus.arrays())
     for method in methods:
         progress = steps(f"Building {method}")

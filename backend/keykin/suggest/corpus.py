@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count, pairwise
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -74,7 +75,7 @@ def gather(ads: Iterable[Ad], queries: Iterable[Query] = ()) -> Corpus:
 
     owner, column = np.array(owners, np.int32), np.array(columns, np.int32)
     ones = np.ones(len(column), np.float32)
-    matrix = sp.csr_array((ones, column, np.array(starts, np.int32)), (len(owner), len(keyword_ids)))
+    matrix: sp.csr_array[Any] = sp.csr_array((ones, column, np.array(starts, np.int32)), (len(owner), len(keyword_ids)))
     matrix.sort_indices()
     owned = sp.csr_array((ones, (owner.repeat(np.diff(starts)), column)), (len(advertiser_ids), len(keyword_ids)))
     named = np.array([name != DEFAULT_ADVERTISER for name in advertiser_ids], bool).repeat(np.diff(owned.indptr))
@@ -98,7 +99,8 @@ def _mined(ads: "sp.csr_array[np.float32]") -> NDArray[np.bool_]:
     rows, bounds = ads.indices.tobytes(), (ads.indptr.astype(np.int64) * ads.indices.itemsize).tolist()
     first_with: dict[bytes, int] = {}
     is_first = [first_with.setdefault(rows[start:end], start) == start for start, end in pairwise(bounds)]
-    return np.array(is_first, bool) & (np.diff(ads.indptr) <= MAX_MINED_KEYWORDS)
+    mined: NDArray[np.bool_] = np.array(is_first, bool) & (np.diff(ads.indptr) <= MAX_MINED_KEYWORDS)
+    return mined
 
 
 def _numbering() -> dict[str, int]:

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from keykin.cache import Cache
 from keykin.errors import KeykinError
+from keykin.progress import Steps, quietly
 from keykin.records import Ad, Query
-from keykin.suggest.build import Steps, build_model, quietly
+from keykin.suggest.build import build_model
 from keykin.suggest.corpus import MAX_MINED_KEYWORDS, gather
 from keykin.suggest.methods import BuildOptions
 from keykin.suggest.suggester import Suggester

@@ -8,12 +8,13 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from keykin.progress import Progress
 from keykin.suggest.graph.options import GraphOptions
 from keykin.suggest.model import Model
 from keykin.suggest.neighbourhoods import Neighbourhoods
 from keykin.suggest.privacy import Viewer
 from keykin.suggest.strings import Strings
-from keykin.suggest.types import Arrays, Progress, Ranking, Request
+from keykin.suggest.types import Arrays, Ranking, Request
 
 if TYPE_CHECKING:
     from keykin.suggest.corpus import Corpus

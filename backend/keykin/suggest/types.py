@@ -1,6 +1,6 @@
 """What goes into a method and what comes out."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -8,15 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keykin.keywords import Keyword
-from keykin.records import Language
-
-MAX_LIMIT = 500
-DEFAULT_LIMIT = 20
+from keykin.progress import Progress as Progress
+from keykin.records import DEFAULT_LIMIT, Language
 
 Arrays = Mapping[str, NDArray[Any]]
 Ids = NDArray[np.int32]
-# Called with the fraction of a step that is done.
-Progress = Callable[[float], None]
 
 
 class Rules(msgspec.Struct, frozen=True):

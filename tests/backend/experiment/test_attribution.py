@@ -2,8 +2,9 @@
 
 import pytest
 
-from keykin.services.experiments import start_experiment, stop_experiment
+from keykin.services.experiments import start_experiment
 from keykin.services.reporting import make_report
+from keykin.store.experiments import stop_experiment
 from support.logs import Editors, fillers
 from support.markets import store_ads
 

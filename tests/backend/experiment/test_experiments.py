@@ -11,8 +11,9 @@ from keykin.errors import KeykinError
 from keykin.experiment.assignment import Experiment, assign
 from keykin.services.access import create_token
 from keykin.services.backend import Backend
-from keykin.services.experiments import list_experiments, start_experiment, stop_experiment
+from keykin.services.experiments import start_experiment
 from keykin.store.events import find_session
+from keykin.store.experiments import list_experiments, stop_experiment
 from keykin.web.app import create_app
 from support.product import Session
 

@@ -27,7 +27,8 @@ Computer;Gesamt: Konto;;;6.000;;1.002;1.204,75
 """
     load("ads", ADS)
     assert load("performance", report).counts == {"impressions": 6000, "clicks": 1002, "unmatched": 0}
-    assert list(read_totals(load.store)) == [Totals("acme", *GREEN, 6000, 1002, 1204.75, *may(1, 31))]
+    assert list(read_totals(load.store)) == [Totals("acme", *GREEN, 6000, 1002, 1204.75)]
+    assert load.periods() == [may(1, 31)]
 
 
 def test_a_microsoft_report_has_its_own_title_names_and_footer(load):
@@ -44,7 +45,8 @@ def test_a_microsoft_report_has_its_own_title_names_and_footer(load):
 """
     assert not load("ads", report).skipped
     load("performance", report)
-    assert list(read_totals(load.store)) == [Totals("acme", *GREEN, 1205, 3, 1.5, *may(1, 7))]
+    assert list(read_totals(load.store)) == [Totals("acme", *GREEN, 1205, 3, 1.5)]
+    assert load.periods() == [may(1, 7)]
 
 
 def test_a_bulk_sheet_counts_only_its_keywords_and_keeps_its_decimals(load):
@@ -127,4 +129,4 @@ def test_a_tag_is_a_day_only_in_german(load):
     load("ads", ADS)
     load("performance", plain("Tea / Green,sencha,5,1,spring", more=",Tag"))
     load("performance", "Tag;Keyword;Impressionen;Klicks\n04.05.26;oolong;3;0\n")
-    assert [row.first_shown_from for row in read_totals(load.store)] == [date(2026, 5, 4), date.min]
+    assert [first for first, _ in load.periods()] == [date(2026, 5, 4), date.min]

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from keykin.imports.days import Period, read_days, title_period
-from keykin.imports.languages import FIELDS, LANGUAGES, recognise
+from keykin.imports.languages import LANGUAGES, recognise
 from keykin.imports.numbers import decimal_mark, read_amount, read_count, read_volume
 
 
@@ -60,5 +60,5 @@ def test_days():
 def test_no_two_fields_share_a_column_name():
     for language in LANGUAGES.values():
         for field, names in language.columns.items():
-            assert field in FIELDS
+            assert field in LANGUAGES["en"].columns
             assert list(recognise(names, {})) == [field]

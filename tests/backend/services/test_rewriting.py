@@ -11,7 +11,8 @@ from keykin.services.backend import Backend
 from keykin.services.rewriting import ANSWER_SECONDS, NO_ANSWER_SECONDS, Rewriter
 from keykin.settings import Settings
 from keykin.store.blocked import block
-from keykin.store.rewrites import count_grades, erase_proposals, grade_proposal, list_proposals
+from keykin.store.rewrites import count_grades, grade_proposal, list_proposals
+from keykin.store.whole import erase_advertiser
 from support.markets import build_market
 from support.search_service import Reply, brave_reply, search_service, searxng_reply, shop_pages, store_documents
 
@@ -89,8 +90,7 @@ def test_a_rewrite_graded_bad_is_no_longer_offered(any_backend):
     assert count_grades(store) == {"bad": 1, "fair": 0, "good": 0, "excellent": 0, "not_sure": 0}
     assert list_proposals(store, graded=False) == []
 
-    with store.traffic.write() as connection:
-        erase_proposals(connection, "acme")
+    erase_advertiser(store, "acme")
     with pytest.raises(NotFoundError):
         grade_proposal(store, proposal.id, "good")
 

@@ -2,8 +2,8 @@ from functools import partial
 
 from keykin.rewrite.catalogue import Catalogue
 from keykin.rewrite.documents import Document
-from keykin.store.ads import changing
-from keykin.store.documents import erase_documents, find_documents, visible_version
+from keykin.store.documents import find_documents, visible_version
+from keykin.store.whole import erase_advertiser
 from support.search_service import store_documents
 
 HYPHENATED = Document("1", "Halvenna DW60-448SS-2Pack Dishwashers")
@@ -74,8 +74,7 @@ def test_documents_are_their_owners_until_replaced_or_erased(any_backend):
     assert catalogue(any_backend).search("dw60448ss") == []
     assert len(catalogue(any_backend).search("kt17gl")) == 1
 
-    with changing(store) as connection:
-        erase_documents(connection, "acme")
+    erase_advertiser(store, "acme")
     assert catalogue(any_backend).search("kt17gl") == []
     assert catalogue(any_backend).search("gp2433") == [SPACED]
     assert visible_version(store, "acme") == public

@@ -20,14 +20,14 @@ def test_a_query_count_is_replaced_only_in_its_own_log(any_backend):
     ]
 
 
-def test_totals_add_periods_and_know_the_first_impression(any_backend):
+def test_totals_add_periods(any_backend):
     store = any_backend.store
     with changing(store) as connection:
         days = [(MAY, 0, 0.0), (JUNE, 5, 1.5), (JULY, 2, 0.25)]
         rows = [Figures("acme", "a", "boots", day, day, shown, shown // 2, cost) for day, shown, cost in days]
         save_performance(connection, [*rows, Figures("zeta", "a", "", date.min, date.max, 0, 0)])
-    assert list(read_totals(store, "acme")) == [Totals("acme", "a", "boots", 7, 3, 1.75, JUNE, JUNE)]
+    assert list(read_totals(store, "acme")) == [Totals("acme", "a", "boots", 7, 3, 1.75)]
     assert sorted(read_totals(store, since=JULY)) == [
-        Totals("acme", "a", "boots", 2, 1, 0.25, JULY, JULY),
-        Totals("zeta", "a", "", 0, 0, None, None, None),
+        Totals("acme", "a", "boots", 2, 1, 0.25),
+        Totals("zeta", "a", "", 0, 0, None),
     ]

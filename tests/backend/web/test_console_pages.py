@@ -7,9 +7,9 @@ import pytest
 
 from keykin.rewrite.answers import Rewrite
 from keykin.services.access import block_phrases, create_token
-from keykin.services.experiments import list_experiments
 from keykin.services.playground import neighbourhood
 from keykin.store.blocked import read_blocked
+from keykin.store.experiments import list_experiments
 from keykin.store.rewrites import add_proposal, bad_rewrites, count_ungraded
 from keykin.store.tokens import find_token
 from keykin.web.console.drawing import HEIGHT, draw

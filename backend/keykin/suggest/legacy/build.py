@@ -1,11 +1,12 @@
 """What F_L looks things up in: the thesaurus, and the phrases of keywords and of queries."""
 
+from keykin.progress import Progress
 from keykin.suggest.corpus import Corpus
 from keykin.suggest.legacy.containing import pack_phrases
 from keykin.suggest.legacy.mythes import thesaurus_files
 from keykin.suggest.legacy.thesaurus import pack_thesaurus
 from keykin.suggest.methods import BuildOptions
-from keykin.suggest.types import Arrays, Progress
+from keykin.suggest.types import Arrays
 
 
 def build(corpus: Corpus, _built: Arrays, options: BuildOptions, _progress: Progress) -> Arrays:

@@ -11,7 +11,7 @@ from keykin.services import access
 from keykin.services import experiments as experimenting
 from keykin.services.backend import Backend
 from keykin.store.blocked import read_blocked
-from keykin.store.experiments import running_experiment
+from keykin.store.experiments import list_experiments, running_experiment, stop_experiment
 from keykin.store.tokens import list_tokens, revoke_token
 from keykin.suggest.names import METHODS
 from keykin.web.api import ADMIN
@@ -72,7 +72,7 @@ def experiments(backend: Backend) -> ResponseReturnValue:
             by_advertiser = forms.was_sent("by_advertiser")
             experimenting.start_experiment(backend.store, forms.text("name"), weights, by_advertiser=by_advertiser)
             return go_to("admin.experiments")
-    return render("experiments", experiments=experimenting.list_experiments(backend.store), methods=METHODS)
+    return render("experiments", experiments=list_experiments(backend.store), methods=METHODS)
 
 
 @blueprint.post("/experiments/stop")
@@ -82,5 +82,5 @@ def stop(backend: Backend) -> ResponseReturnValue:
     running = running_experiment(backend.store)
     if running is None or running.name != forms.text("name"):
         raise KeykinError("That experiment is not running.")
-    experimenting.stop_experiment(backend.store)
+    stop_experiment(backend.store)
     return go_to("admin.experiments")

@@ -6,13 +6,13 @@ import flask
 
 from keykin.errors import KeykinError
 from keykin.keywords import fault, parse
-from keykin.records import MAX_KEYWORDS
+from keykin.records import MAX_KEYWORDS, MAX_NAME
 from keykin.web.api import MAX_BODY_BYTES
 
 ROWS_A_PAGE = 50
 
 
-def text(name: str, max_length: int = 500) -> str:
+def text(name: str, max_length: int = MAX_NAME) -> str:
     value = flask.request.values.get(name, "").strip()
     if "\x00" in value:
         raise KeykinError(f"The {name} field holds a NUL character.")

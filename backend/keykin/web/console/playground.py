@@ -12,12 +12,12 @@ from flask.typing import ResponseReturnValue
 
 from keykin.errors import KeykinError, UnavailableError
 from keykin.keywords import positives
-from keykin.records import Language
+from keykin.records import DEFAULT_LIMIT, MAX_LIMIT, MAX_TEXT, MAX_TITLE, Language
 from keykin.rewrite import settings as rewriting
 from keykin.services import playground
 from keykin.services.backend import Backend
 from keykin.services.suggesting import Draft
-from keykin.suggest.types import DEFAULT_LIMIT, MAX_LIMIT, Request
+from keykin.suggest.types import Request
 from keykin.web.api import STAFF
 from keykin.web.console import forms
 from keykin.web.console.drawing import draw
@@ -67,8 +67,8 @@ def rewrite(backend: Backend) -> ResponseReturnValue:
 def _request() -> Request:
     request = Draft(
         keywords=forms.keywords("keywords"),
-        title=forms.text("title", 1000),
-        description=forms.text("description", 5000),
+        title=forms.text("title", MAX_TITLE),
+        description=forms.text("description", MAX_TEXT),
         limit=forms.number("limit", DEFAULT_LIMIT, MAX_LIMIT),
         language=cast(Language, forms.choice("language", get_args(Language), "en")),
     ).request()

@@ -8,8 +8,8 @@ import msgspec
 from flask.typing import ResponseReturnValue
 
 from keykin.services.backend import Backend
-from keykin.services.experiments import list_experiments
 from keykin.spreadsheets import write_csv
+from keykin.store.experiments import list_experiments
 from keykin.web.api import STAFF
 from keykin.web.console import forms
 from keykin.web.console.pages import page, render
