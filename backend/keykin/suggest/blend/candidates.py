@@ -106,7 +106,7 @@ def _similar_ads(index: Index, terms: Records, own_first: int, own_end: int) -> 
         return market
     # The viewer's own ads are searched apart, or in a large market they would be lost among closer ones.
     own = find_similar(terms, index.all_ads, own_first, own_end, True, index.scratch.sums)
-    ads, similarity, by_text = map(np.concatenate, zip(market, own, strict=True))
+    ads, similarity, by_text = (np.append(*both) for both in zip(market, own, strict=True))
     nearest = (-similarity).argsort(kind="stable")
     return ads.take(nearest), similarity.take(nearest), by_text.take(nearest)
 

@@ -71,13 +71,13 @@ def _terms(counts: Matrix, pooled_gists: Matrix, owner: Ids, weights: Floats) ->
     crowd = _run_lengths(term, owner[ads])
     order = np.argsort(term - np.minimum(strengths * crowd**-0.25 / 4, 0.99, dtype=np.float64))
     order = order[np.arange(len(term)) - by_term.indptr[term] < MAX_POSTINGS]
-    strongest = starts_of(term[order], counts.shape[1]), ads[order], strengths[order]
+    firsts, strongest = starts_of(term[order], counts.shape[1]), ads[order]
     pooled = pooled_gists.indptr.astype(np.int64), pooled_gists.indices.astype(np.int32), pooled_gists.shape[1]
-    starts, gists, chances = associate(*strongest[:2], crowd[order] ** -CROWDING, *pooled)
+    starts, gists, chances = associate(firsts, strongest, crowd[order] ** -CROWDING, *pooled)
     return {
         "term_rarity": rarity,
         **_pack_weighted("all_ads", by_term.indptr.astype(np.int64), ads, strengths),
-        **_pack_weighted("strongest_ads", *strongest),
+        **_pack_weighted("strongest_ads", firsts, strongest, strengths[order]),
         **_pack_weighted("associations", starts, gists[: starts[-1]].copy(), chances[: starts[-1]].copy()),
     }
 

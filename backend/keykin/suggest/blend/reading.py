@@ -90,7 +90,8 @@ class Reader:
         index, visible = self._index, sight.gists.data
 
         def visible_gist(key: int) -> int:
-            gist = index.gist(key)
+            # Keywords without a word, such as emoji, all have the key 0, but not one meaning.
+            gist = index.gist(key) if key else MISSING
             return gist if gist != MISSING and visible[gist] else MISSING
 
         def sees_word(word: int) -> bool:

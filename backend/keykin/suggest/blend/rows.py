@@ -77,9 +77,17 @@ class RowWriter:
                 is_new = ad_words.isdisjoint(words[word_starts[gist] : word_starts[gist + 1]])
             else:
                 text, is_new = self._phrase(row), ad_words.isdisjoint(pool.phrase_words[row].tolist())
-                if not (MIN_NEW_CHARACTERS <= len(text) <= MAX_NEW_CHARACTERS and any(map(str.isalpha, text))):
+                if not self._is_usable(row, text):
                     continue
             yield Suggestion(text, score, reason, non_obvious=is_new and bool(ad_words), sense=senses.get(gist))
+
+    def _is_usable(self, row: int, text: str) -> bool:
+        """Whether a phrase that nobody vouches for can be a keyword. One word cut from one seed may be a typo."""
+        first, end, _, is_pair = self._pool.spans[row].tolist()
+        is_lone_word = end - first == 1 and not is_pair and self._reading.tokens[first]["seed"] >= 0
+        if is_lone_word and not self._pool.repeats[row].any():
+            return False
+        return MIN_NEW_CHARACTERS <= len(text) <= MAX_NEW_CHARACTERS and any(map(str.isalpha, text))
 
     def _why_known(self, row: int) -> str:
         pool = self._pool
@@ -135,6 +143,8 @@ def meanings(index: Index, forms: Forms, sight: Sight, seeds: list[Seed]) -> Ite
         # A mended word is named alone: with its neighbours it might spell out a hidden keyword.
         told = words_of(" ".join([seed.typed, *parts])).keys
         parts += [word for word in words if word_key(word) not in told]
+        keys = list(map(word_key, words))
+        parts.sort(key=lambda part: min(map(keys.index, words_of(part).keys)))
         if parts:
             yield Meaning(seed.typed, " + ".join(parts))
 

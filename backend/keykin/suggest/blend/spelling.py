@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from keykin.suggest.blend.index import Index
-from keykin.suggest.blend.words import skeleton, word_key
+from keykin.suggest.blend.words import skeleton, unaccented, word_key
 from keykin.suggest.strings import MISSING, Strings, pack_strings
 from keykin.suggest.types import Arrays
 
@@ -27,7 +27,7 @@ def pack_spellings(words: list[str]) -> Arrays:
     order = np.argsort(lengths, kind="stable")
     return {
         **pack_strings("words", words),
-        "by_length.starts": lengths[order].searchsorted(np.arange(MAX_LETTERS + 4)),
+        "by_length.starts": lengths[order].searchsorted(np.arange(MAX_LETTERS + 2)),
         "by_length.ids": order.astype(np.int32),
         "by_length.letters": np.fromiter(map(_letters, skeletons), np.uint64, len(words))[order],
     }
@@ -51,7 +51,9 @@ class Speller:
 
         guesses = [
             (not fits, edits, -self._uses[number], [self._words[number]])
-            for number, edits, is_safe in self._near(word, sees_word)
+            # A typo may look like a plural: "cordles".
+            for typed in {skeleton(word), unaccented(word)}
+            for number, edits, is_safe in self._near(typed, sees_word)
             if (fits := completes([self._words[number]])) or is_safe
         ]
         if pieces := self._pieces(word, sees_word):
@@ -60,16 +62,16 @@ class Speller:
                 guesses.append((not fits, 1.5, 0, pieces))
         return min(guesses)[-1] if guesses else []
 
-    def _near(self, word: str, sees: Sees) -> Iterator[tuple[int, float, bool]]:
+    def _near(self, typed: str, sees: Sees) -> Iterator[tuple[int, float, bool]]:
         """Each visible word within reach, its distance, and whether it can be taken with no other support."""
         # A part number one digit away is another product.
-        if any(map(str.isdigit, word)):
+        if any(map(str.isdigit, typed)):
             return
         from rapidfuzz.distance import OSA
 
-        typed = skeleton(word)
         reach = (len(typed) >= MIN_LETTERS - 1) + (len(typed) >= MIN_LETTERS_FOR_TWO_EDITS)
-        first, end = self._starts[len(typed) - reach], self._starts[len(typed) + reach + 1]
+        shortest, longest = min(len(typed) - reach, MAX_LETTERS), min(len(typed) + reach, MAX_LETTERS)
+        first, end = self._starts[shortest], self._starts[longest + 1]
         # An edit changes at most two of the letters that a word has, which rules out nearly all words at once.
         unlike = np.bitwise_count(self._letters[first:end] ^ np.uint64(_letters(typed)))
         close = np.flatnonzero(unlike <= 2 * reach)
@@ -79,8 +81,8 @@ class Speller:
             edits = OSA.distance(typed, known, score_cutoff=reach)
             if edits <= reach:
                 replaces = len(known) == len(typed) and sorted(known) != sorted(typed)
-                shortest = MIN_LETTERS_TO_REPLACE if replaces or known[:1] != typed[:1] else MIN_LETTERS
-                yield number, edits, not edits or min(len(typed), len(known)) >= shortest
+                least = MIN_LETTERS_TO_REPLACE if replaces or known[:1] != typed[:1] else MIN_LETTERS
+                yield number, edits, not edits or min(len(typed), len(known)) >= least
 
     def _pieces(self, word: str, sees: Sees) -> list[str]:
         """The fewest visible words that spell this one, if there are such."""

@@ -64,9 +64,13 @@ def words_of(keyword: str) -> Words:
     return Words(texts, keys, sum(keys))
 
 
+def unaccented(word: str) -> str:
+    return word if word.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", word))
+
+
 def skeleton(word: str) -> str:
-    """The stem without accents: what spellings are compared by."""
-    return stem(word if word.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", word)))
+    """What spellings are compared by."""
+    return stem(unaccented(word))
 
 
 def trigrams(word: str) -> int:

@@ -25,6 +25,15 @@ def test_it_answers_and_says_what_it_took_the_keyword_to_mean(market, typed, mea
     assert set(market.texts(typed)[:4]) <= set(SHOES)
 
 
+def test_a_typo_that_looks_like_a_plural_is_mended(make_market):
+    market = make_market([Ad("1", name, ["cordless drill", "power tools", "🔥"]) for name in "ab"])
+    assert market.meanings("cordles drill", "🙂") == {"cordles drill": "cordless drill"}
+
+
+def test_an_unknown_word_is_not_offered_back_on_its_own(market):
+    assert "zorblax" not in market.texts("zorblax trainers")
+
+
 def test_a_known_keyword_needs_no_explaining(market):
     assert market.meanings("trainers", "trail shoes") == {}
 
