@@ -47,7 +47,7 @@ def rewrite(keyword: str, provider: Provider, encoder: Encoder, similarity: floa
 
 def prefer_common(rewrites: list[Rewrite], uses: Mapping[str, float]) -> list[Rewrite]:
     """Move up the wordings that people are known to search for or bid on. The best keeps the top score."""
-    if not any(uses.get(rewrite.keyword) for rewrite in rewrites):
+    if not any(rewrite.score and uses.get(rewrite.keyword) for rewrite in rewrites):
         return rewrites
     weights = [rewrite.score * (1 + math.log1p(uses.get(rewrite.keyword, 0))) for rewrite in rewrites]
     scale = rewrites[0].score / max(weights)

@@ -10,7 +10,7 @@ from keykin.rewrite.documents import Document
 from keykin.rewrite.encoder import Encoder
 from keykin.rewrite.english import Role, role_of
 from keykin.rewrite.ngrams import Bigram, breaks_entity
-from keykin.rewrite.text import compact, is_part_number, stems
+from keykin.rewrite.text import compact, is_part_number, lowered, stems
 
 Vector = NDArray[np.float32]
 _RESULTS_ENCODED = 4
@@ -38,7 +38,7 @@ def keep_usable(trace: Trace, phrases: Iterable[str], keyword: str) -> list[str]
 
 def meaning_of(encoder: Encoder, results: Sequence[Document]) -> Vector:
     """An encoder cannot read a part number, so a keyword is represented by its first results."""
-    texts = [f"{result.title} {result.snippet}" for result in results[:_RESULTS_ENCODED]]
+    texts = [lowered(f"{result.title} {result.snippet}") for result in results[:_RESULTS_ENCODED]]
     total: Vector = encoder.encode(texts).sum(axis=0)
     total /= np.linalg.norm(total)
     return total

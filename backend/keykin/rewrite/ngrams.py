@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from keykin.rewrite.documents import Document
+from keykin.rewrite.text import lowered
 
 Bigram = tuple[str, str]
 
@@ -18,7 +19,7 @@ _WORD = re.compile(r"[^\W_]+(?:[.'&][^\W_]+)*(?:\+\+|#)?")
 
 def clauses(result: Document) -> list[list[str]]:
     """A result's runs of words. No phrase spans punctuation, or the title and the snippet."""
-    text = f"{result.title} | {result.snippet}".lower().replace("’", "'")
+    text = lowered(f"{result.title} | {result.snippet}").replace("’", "'")
     return [found for clause in _CLAUSE_END.split(text) if (found := _WORD.findall(clause))]
 
 

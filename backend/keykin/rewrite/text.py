@@ -3,12 +3,14 @@
 import re
 import unicodedata
 
+from keykin import keywords
 from keykin.rewrite.documents import Document
 
 WORD = re.compile(r"[^\W_]+")
 has_digit = re.compile(r"\d").search
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_TRADE_MARKS = re.compile("[™℠]")
 _JOINED = re.compile(r"[^\W_]+(?:[-‐‑–./_#][^\W_]+)+")
 _SPACED_CODE = re.compile(r"\b([^\W\d_]{2,5}) (\d[^\W_]{2,})")
 _YEAR_OR_SIZE = re.compile(r"(19|20)\d\d|\d{1,4}([kmgt]b|[mg]?hz|[cm]m|kg|ml|oz|ft|in|inch|rpm|mah|st|nd|rd|th)")
@@ -16,9 +18,16 @@ _MOST_PIECES = 6
 LONGEST_TERM = 80
 
 
+def lowered(text: str) -> str:
+    """Spelled as keywords are, except that `V11™` does not become `v11tm`."""
+    return text.lower() if text.isascii() else keywords.fold(_TRADE_MARKS.sub(" ", text))
+
+
 def fold(text: str) -> str:
     """Lower case without accents, so that `Café` matches `cafe`."""
-    return text.lower() if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
+    if text.isascii():
+        return text.lower()
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", lowered(text))).casefold()
 
 
 def words(text: str) -> list[str]:

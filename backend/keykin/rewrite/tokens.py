@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from keykin.rewrite.english import NOUN_ROLES, Role, lexicon, role_of
-from keykin.rewrite.text import WORD, has_digit, singular
+from keykin.rewrite.text import WORD, has_digit, lowered, singular
 
 _TOKEN = re.compile(r"[^\W_]+(?:['’][^\W\d_]+|\+\+?(?!\w))?|\s[-–—/+&]\s|[,;:|()\[\]{}!?•·…*\"]|\.(?!\w)")
 # Feeds lose their line breaks: "Card ReaderReads six formats".
@@ -29,7 +29,7 @@ BREAK = Token("", Role.GRAMMAR)
 
 def tokens_of(text: str) -> list[Token]:
     known = lexicon()
-    text = _LOST_BREAK.sub(_restore_break, text).lower()
+    text = lowered(_LOST_BREAK.sub(_restore_break, text))
     found = list(_TOKEN.finditer(text))
     texts = [match[0].strip() for match in found]
     keys = tuple(map(singular, texts))

@@ -112,3 +112,8 @@ def test_a_wording_that_people_use_comes_first():
     best, second = adaptive.prefer_common(rewrites, {"dishwasher": 500})
     assert (best.keyword, best.score) == ("dishwasher", 0.9)
     assert second.score < 0.9
+
+
+def test_wordings_whose_scores_round_to_nothing_keep_their_order():
+    faint = [Rewrite("dish washer", 0.0), Rewrite("dishwasher", 0.0)]
+    assert adaptive.prefer_common(faint, {"dishwasher": 500}) == faint

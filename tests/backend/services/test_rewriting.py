@@ -141,3 +141,15 @@ def test_the_web_hears_only_what_the_documents_cannot_answer(backend):
         for keyword in "dw60-448ss", "running shoes", "plumber london", "-zz-1234", "zz-9999":
             rewriter.offer(keyword, "acme", only_if_rare=True, review=False)
     assert [request.query["q"] for request in server.received] == ["zz-9999"]
+
+
+@pytest.mark.parametrize("method", ["adaptive", "paper"])
+@pytest.mark.parametrize("written", ["coffee \ufb01lter", "ｃｏｆｆｅｅ filter", "cof\u00adfee filter"])
+def test_a_rewrite_is_a_normalised_keyword_however_the_shop_wrote_it(backend, method, written):
+    store_documents(backend, [Document(str(shop), f"QX-4410 | {written}") for shop in range(10)])
+    assert "coffee filter" in phrases(backend.part(Rewriter).rewrite("qx-4410", "acme", method))
+
+
+def test_a_trade_mark_sign_is_no_part_of_a_word(backend):
+    store_documents(backend, [Document("1", "Halvenna DW60-448SS™ Integrated Dishwasher™")])
+    assert phrases(backend.part(Rewriter).rewrite("dw60-448ss", "acme"))[0] == "integrated dishwasher"
