@@ -74,7 +74,8 @@ def find_session(store: Store, session_id: str) -> Session | None:
     rows = direct.run(_session_sql(store.traffic.engine.dialect), {"session": session_id})
     if not rows:
         return None
-    last_word = {keyword: kind for *_, kind, keyword in rows}
+    # An offer is not the advertiser's doing.
+    last_word = {keyword: kind for *_, kind, keyword in rows if kind != "offered"}
     key, advertiser, method, test, *_ = rows[0]
     dismissed = [keyword for keyword, kind in last_word.items() if kind == "dismissed"]
     accepted = [keyword for keyword, kind in last_word.items() if kind == "accepted"]

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -32,16 +33,14 @@ Version = tuple[int, float]
 def save_publication(store: Store, session: Session, ad: AdChange, *, confirmed: bool) -> None:
     """The session's last publish stands. An exact repeat changes nothing, so it cannot undo a later import."""
     with store.traffic.write() as connection:
-        keywords = ad.keywords or []
-        if ad.adds_only:
-            earlier = connection.scalar(sa.select(publications.c.keywords).filter_by(session=session.key, ad=ad.id))
-            keywords = list(dict.fromkeys(unpacked(earlier or "") + keywords))
+        if earlier := connection.execute(publications.select().filter_by(session=session.key, ad=ad.id)).first():
+            ad = _following(_change(earlier, ad.advertiser), ad)
         content = {
             "ad": ad.id,
             "title": ad.title,
             "description": ad.description,
             "url": ad.url,
-            "keywords": packed(keywords),
+            "keywords": packed(ad.keywords or []),
             "negatives": None if ad.negatives is None else packed(ad.negatives),
             "confirmed": confirmed,
             "partial": ad.adds_only,
@@ -61,19 +60,7 @@ def unmerged(store: Store) -> dict[Version, AdChange]:
         .order_by(publications.c.time)
     )
     with store.traffic.read() as connection:
-        return {
-            (row.session, row.time): AdChange(
-                id=row.ad,
-                advertiser=row.advertiser,
-                keywords=unpacked(row.keywords),
-                title=row.title,
-                description=row.description,
-                url=row.url,
-                negatives=None if row.negatives is None else unpacked(row.negatives),
-                adds_only=row.partial,
-            )
-            for row in connection.execute(query)
-        }
+        return {(row.session, row.time): _change(row, row.advertiser) for row in connection.execute(query)}
 
 
 def mark_merged(store: Store, versions: Iterable[Version]) -> None:
@@ -81,3 +68,39 @@ def mark_merged(store: Store, versions: Iterable[Version]) -> None:
     if rows := [{"key": key, "at": at} for key, at in versions]:
         with store.traffic.write() as connection:
             connection.execute(publications.update().where(same).values(merged=True), rows)
+
+
+def _change(row: sa.Row[*tuple[Any, ...]], advertiser: str) -> AdChange:
+    return AdChange(
+        id=row.ad,
+        advertiser=advertiser,
+        keywords=unpacked(row.keywords),
+        title=row.title,
+        description=row.description,
+        url=row.url,
+        negatives=None if row.negatives is None else unpacked(row.negatives),
+        adds_only=row.partial,
+    )
+
+
+def _following(earlier: AdChange, later: AdChange) -> AdChange:
+    """A session has one row, and the ads table may not have taken in the earlier publish yet."""
+    keywords, negatives = later.keywords, later.negatives
+    if later.adds_only:
+        keywords, negatives = _both(earlier.keywords, keywords), _both(earlier.negatives, negatives)
+    elif negatives is None and not earlier.adds_only:
+        negatives = earlier.negatives
+    return AdChange(
+        id=later.id,
+        advertiser=later.advertiser,
+        keywords=keywords,
+        title=earlier.title if later.title is None else later.title,
+        description=earlier.description if later.description is None else later.description,
+        url=earlier.url if later.url is None else later.url,
+        negatives=negatives,
+        adds_only=later.adds_only,
+    )
+
+
+def _both(earlier: list[str] | None, later: list[str] | None) -> list[str] | None:
+    return list(dict.fromkeys(earlier + (later or []))) if earlier else later

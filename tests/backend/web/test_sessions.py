@@ -116,6 +116,27 @@ def test_a_partial_publish_removes_nothing(backend, client, token):
     assert (ad.title, ad.keywords) == ("Boats", ["kayak", "canoe", "raft"])
 
 
+def test_a_second_publish_keeps_what_only_the_first_carried(backend, session):
+    session.publish("kayak", "-free", id="boats", title="Boats", partial=True)
+    session.publish("canoe", "-toy", id="boats", partial=True)
+    session.publish("raft", id="boats", partial=True)
+    [ad] = read_ads(backend.store, "newcomer")
+    assert (ad.title, ad.keywords, ad.negatives) == ("Boats", ["kayak", "canoe", "raft"], ["free", "toy"])
+
+
+def test_a_whole_publish_replaces_only_the_fields_that_it_carries(backend, session):
+    session.publish("kayak", id="boats", title="Boats", description="Light", negatives=["free"])
+    session.publish("canoe", id="boats", description="")
+    [ad] = read_ads(backend.store, "newcomer")
+    assert (ad.title, ad.description, ad.keywords, ad.negatives) == ("Boats", "", ["canoe"], ["free"])
+
+
+def test_offering_a_rewrite_does_not_undo_a_dismissal(session):
+    session.log("dismissed", "sneakers")
+    session.log("offered", "sneakers", source="rewrite", original="qx-4410")
+    assert set(keywords(session.round("running shoes"))) == set(SHOES) - {"running shoes", "sneakers"}
+
+
 def test_only_staff_choose_or_see_the_method_and_their_ads_are_not_mined(backend, client, token):
     assert "method" not in Session(client, token, method="legacy").opened
     staff = Session(client, create_token(backend.store, "support", "newcomer"), method="synonyms")
