@@ -103,7 +103,7 @@ def queries(run: "Import", advertiser: str | None, public: bool) -> "Summary":
 
 
 @import_.command(epilog=example("keykin import documents merchant-feed.tsv --advertiser acme"))
-@_importing("url", "title", "description", "id", "mpn", "gtin", "category")
+@_importing("advertiser", "url", "title", "description", "id", "mpn", "gtin", "category")
 @_advertiser_option
 @_public_option
 def documents(run: "Import", advertiser: str | None, public: bool) -> "Summary":

@@ -106,17 +106,17 @@ def _note_rare(public: dict[str, int], summary: Summary) -> None:
 
 def import_documents(run: Import, advertiser: str | None) -> Summary:
     from keykin.rewrite.documents import Document
-    from keykin.store.documents import save_documents
+    from keykin.store.documents import save_owned_documents
 
-    def documents() -> Iterator[Document]:
+    def documents() -> Iterator[tuple[str | None, Document]]:
         for opened in run.sources():
             with opened as source:
                 found = False
-                for document in read_documents(source, run.options, run.summary):
+                for owned in read_documents(source, advertiser, run.options, run.summary):
                     found = True
-                    yield document
+                    yield owned
                 run.require(found, source, "document")
 
     with run.transaction() as connection:
-        run.summary.counts = {"documents": save_documents(connection, documents(), advertiser)}
+        run.summary.counts = {"documents": save_owned_documents(connection, documents())}
     return run.summary

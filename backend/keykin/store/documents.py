@@ -14,7 +14,7 @@ import sqlalchemy as sa
 
 from keykin.rewrite.documents import Document
 from keykin.rewrite.text import index_terms
-from keykin.store.bulk import batches
+from keykin.store.bulk import batches, upsert_rows
 from keykin.store.database import CATALOGUE, RowKey, Store, insert
 from keykin.store.queries import PUBLIC
 
@@ -51,26 +51,24 @@ _SEARCH = f"""
 
 
 def save_documents(connection: sa.Connection, new: Iterable[Document], advertiser: str | None) -> int:
-    """Add documents for an advertiser, or with None for everyone, and count the distinct ones.
+    """Add documents for an advertiser, or with None for everyone, and count the distinct ones."""
+    return save_owned_documents(connection, ((advertiser, document) for document in new))
 
-    One replaces the owner's document with the same URL and codes from an earlier import.
-    """
-    owner = advertiser or PUBLIC
+
+def save_owned_documents(connection: sa.Connection, new: Iterable[tuple[str | None, Document]]) -> int:
+    """Each replaces its owner's document with the same URL and codes from an earlier import."""
     upsert = insert(connection.dialect, documents)
     upsert = upsert.on_conflict_do_update(
         index_elements=["advertiser", "identity"],
         set_={name: upsert.excluded[name] for name in (*Document.__struct_fields__, "terms")},
     )
-    saved = 0
-    for batch in batches(_rows(new, owner)):
+    saved: Counter[str] = Counter()
+    for batch in batches(_rows(new)):
         # RETURNING makes SQLAlchemy send many rows a statement, and FTS5 flushes once a statement.
         connection.execute(upsert.returning(documents.c.key), batch, execution_options=_ROWS_A_STATEMENT)
-        saved += len(batch)
-    if saved:
-        version = {"version": secrets.token_hex(8)}
-        stamp = insert(connection.dialect, document_versions).values(advertiser=owner, **version)
-        connection.execute(stamp.on_conflict_do_update(index_elements=["advertiser"], set_=version))
-    return saved
+        saved.update(row["advertiser"] for row in batch)
+    upsert_rows(connection, document_versions, ((owner, secrets.token_hex(8)) for owner in saved))
+    return saved.total()
 
 
 def find_documents(
@@ -106,20 +104,22 @@ def scrub_index(connection: sa.Connection) -> None:
         connection.exec_driver_sql("INSERT INTO document_index (document_index) VALUES ('optimize')")
 
 
-def _rows(new: Iterable[Document], owner: str) -> Iterator[dict[str, str]]:
-    seen: set[str] = set()
-    repeats: Counter[str] = Counter()
-    owner_term = _owner_term(owner)
-    for document in new:
+def _rows(new: Iterable[tuple[str | None, Document]]) -> Iterator[dict[str, str]]:
+    seen: set[tuple[str, str]] = set()
+    repeats: Counter[tuple[str, str]] = Counter()
+    owner_term = cache(_owner_term)
+    for advertiser, document in new:
+        owner = advertiser or PUBLIC
         row = {name: getattr(document, name).replace("\0", " ") for name in Document.__struct_fields__}
-        if (content := _digest("\0".join(row.values()))) in seen:
+        content = _digest("\0".join(row.values()))
+        if (owner, content) in seen:
             continue
-        seen.add(content)
+        seen.add((owner, content))
         # Different products on one page share a URL, so they are numbered.
         address = _digest(f"{document.url}\0{document.codes}") if document.url or document.codes else content
-        repeats[address] += 1
-        terms = " ".join([owner_term, *sorted(index_terms(document))])
-        yield row | {"advertiser": owner, "identity": f"{address}-{repeats[address]}", "terms": terms}
+        repeats[owner, address] += 1
+        terms = " ".join([owner_term(owner), *sorted(index_terms(document))])
+        yield row | {"advertiser": owner, "identity": f"{address}-{repeats[owner, address]}", "terms": terms}
 
 
 def _owner_term(owner: str) -> str:

@@ -1,5 +1,7 @@
+import pytest
+
 from keykin.rewrite.documents import Document
-from keykin.store.documents import find_documents
+from keykin.store.documents import find_documents, visible_version
 from keykin.store.queries import read_queries
 
 TERMS = """\
@@ -54,3 +56,21 @@ def test_documents_come_from_a_feed_or_json_lines(load):
         Document("https://b.example/", "Glass kettle"),
     ]
     assert find_documents(load.store, "rival", ["kettle"], 5) == []
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "advertiser,title,link\nrival,Secret kettle,1\n,Glass kettle,1\n",
+        '{"advertiser": "rival", "title": "Secret kettle", "url": "1"}\n{"title": "Glass kettle", "url": "1"}\n',
+    ],
+)
+def test_documents_belong_to_the_advertiser_that_the_file_names(load_on_any, content):
+    assert load_on_any("documents", content).counts == {"documents": 2}
+    for owner, title in ("rival", "Secret kettle"), ("acme", "Glass kettle"):
+        assert find_documents(load_on_any.store, owner, ["kettle"], 5) == [Document("1", title)]
+        assert visible_version(load_on_any.store, owner)
+
+
+def test_ads_are_not_taken_for_documents(load):
+    assert "keykin import ads" in load.refusal("documents", '{"id": "1", "title": "Kettles", "keywords": ["kettle"]}')
