@@ -6,7 +6,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -65,8 +65,10 @@ def unpack(file: Any) -> Bytes:
         return io.BufferedReader(gzip.GzipFile(fileobj=data), HEAD_BYTES)
     if start == b"PK\x03\x04":
         archive = zipfile.ZipFile(data)
-        members = [member for member in archive.infolist() if not member.filename.startswith("__MACOSX")]
+        members = [one for one in archive.infolist() if not (one.is_dir() or one.filename.startswith("__MACOSX"))]
         if len(members) == 1 and not members[0].flag_bits & 1:
-            return io.BufferedReader(archive.open(members[0]), HEAD_BYTES)  # type: ignore[arg-type]
+            # One that is packed in a way that Python cannot read is refused like any other archive.
+            with suppress(NotImplementedError):
+                return io.BufferedReader(archive.open(members[0]), HEAD_BYTES)  # type: ignore[arg-type]
         data.seek(0)
     return data

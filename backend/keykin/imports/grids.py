@@ -17,6 +17,7 @@ TOP_ROWS = 60
 Row = tuple[int, Any]
 
 _SEPARATORS = "\t,;|"
+_NARROW = ["utf_8", "cp1252"]
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _LONGEST_CELL = 4_000_000
 
@@ -50,7 +51,12 @@ def _encoding(source: Source) -> str:
     head = source.data.peek()
     if len(head) == HEAD_BYTES:
         head = head[: head.rfind(b"\n")]
-    if (best := from_bytes(head, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()) is None:
+    # Keywords full of signs mislead the library's ranking. UTF-16 has NULs, and no other text is UTF-8 by chance.
+    is_wide = b"\0" in head[:1000]
+    found = from_bytes(head, cp_isolation=_ENCODINGS if is_wide else _NARROW, threshold=1, preemptive_behaviour=False)
+    if not is_wide and any("utf_8" in match.could_be_from_charset for match in found):
+        return "utf_8"
+    if (best := found.best()) is None:
         raise KeykinError(f"{source.name} is neither text nor a workbook. Save it as CSV in UTF-8, or as xlsx.")
     return best.encoding
 

@@ -26,10 +26,12 @@ def saved(rows=ROWS, **dialect):
     return text.getvalue()
 
 
-def zipped(text):
+def zipped(text, folder=""):
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("report.csv", text)
+        if folder:
+            archive.mkdir(folder)
+        archive.writestr(f"{folder}report.csv", text)
     return data.getvalue()
 
 
@@ -48,6 +50,7 @@ FORMS = {
     "joined": saved(ROWS[:3]) + "\ufeff" + saved([ROWS[0], *ROWS[3:]]),
     "gzip": gzip.compress(saved().encode()),
     "zip": zipped(saved()),
+    "zipped folder": zipped(saved(), "May/"),
     "workbook": {"Notes": [["Made in May"]], "Keywords": [["Report"], [], *ROWS]},
 }
 
@@ -109,3 +112,15 @@ def test_a_refusal_names_the_cause_and_changes_nothing(load):
 def test_a_dry_run_counts_and_changes_nothing(load_on_any):
     assert load_on_any("ads", saved(), dry_run=True).counts == {"ads": 2, "negatives": 0}
     assert load_on_any.ads() == {}
+
+
+def test_a_zip_that_windows_packed_with_deflate64_is_refused(load):
+    data = bytearray(zipped(saved()))
+    data[data.index(b"PK\x01\x02") + 10] = 9
+    assert "Unzip it" in load.refusal("ads", bytes(data))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le", "utf-16-be"])
+def test_a_short_file_full_of_signs_keeps_its_encoding(load, encoding):
+    load("ads", 'Ad group;Keyword\n$1,204.75;DW60-448SS\nUSB-C™;"café"\n'.encode(encoding))
+    assert load.keywords() == {"$1,204.75": ["dw60-448ss"], "USB-C™": ["café"]}
