@@ -1,14 +1,15 @@
 """What an operator grants and forbids: tokens and the block list."""
 
+import math
 import time
 
 from keykin.errors import KeykinError
 from keykin.keywords import fault, parse
 from keykin.records import DEFAULT_ADVERTISER, Role
 from keykin.store import blocked
-from keykin.store.ads import has_named_advertisers
 from keykin.store.database import Store
 from keykin.store.tokens import add_token, find_token, list_tokens
+from keykin.store.totals import has_named_advertisers
 
 
 def create_token(store: Store, role: Role, advertiser: str | None, seconds: float | None = None) -> str:
@@ -18,6 +19,8 @@ def create_token(store: Store, role: Role, advertiser: str | None, seconds: floa
             "There are named advertisers here, so say whose token this is with --advertiser NAME. "
             "Tokens without a name would all see each other's keywords."
         )
+    if seconds and math.isnan(seconds):
+        raise KeykinError("A token's lifetime must be a number.")
     return add_token(store, role, advertiser or DEFAULT_ADVERTISER, seconds and time.time() + seconds)
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import sqlalchemy as sa
 
-from keykin.records import DEFAULT_ADVERTISER, Ad, AdChange
+from keykin.records import Ad, AdChange
 from keykin.store import publications
 from keykin.store.bulk import batches, select_by_keys, upsert_rows
 from keykin.store.campaigns import stored_negatives, stored_places
@@ -77,11 +77,6 @@ def save_ads(connection: sa.Connection, changes: Iterable[AdChange]) -> int:
         upsert_rows(connection, ads, map(_row, found.values()), key=["advertiser", "id"])
         count += len(batch)
     return count
-
-
-def has_named_advertisers(store: Store) -> bool:
-    with store.catalogue.read() as connection:
-        return bool(connection.scalar(sa.select(sa.exists().where(ads.c.advertiser != DEFAULT_ADVERTISER))))
 
 
 def _merge_published(store: Store) -> None:

@@ -1,11 +1,12 @@
-"""How much the database holds."""
+"""How much the database holds, and whose."""
 
 import sqlalchemy as sa
 
+from keykin.records import DEFAULT_ADVERTISER
 from keykin.store.ads import ads
 from keykin.store.database import Store
 from keykin.store.documents import documents
-from keykin.store.queries import queries
+from keykin.store.queries import PUBLIC, queries
 from keykin.store.sessions import sessions
 
 
@@ -17,3 +18,13 @@ def count_rows(store: Store) -> dict[str, int]:
             for table in tables:
                 counts[table.name] = connection.execute(sa.select(sa.func.count()).select_from(table)).scalar_one()
     return counts
+
+
+def has_named_advertisers(store: Store) -> bool:
+    """Whether any ad, query or document belongs to someone other than `default`."""
+    named = [
+        sa.exists().where(table.c.advertiser.not_in([DEFAULT_ADVERTISER, PUBLIC]))
+        for table in (ads, queries, documents)
+    ]
+    with store.catalogue.read() as connection:
+        return bool(connection.scalar(sa.select(sa.or_(*named))))
