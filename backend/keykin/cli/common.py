@@ -16,6 +16,9 @@ from keykin.settings import Settings, from_environment
 if TYPE_CHECKING:
     from keykin.services.backend import Backend
 
+# Line breaks, and the joiners that Persian and Indic words are spelled with.
+_HARMLESS = "\n\u200c\u200d"
+
 
 def _checked_name(text: str) -> str:
     try:
@@ -52,7 +55,7 @@ def say(message: str) -> None:
 
 def printable(text: str) -> str:
     """Users' text must not reach a terminal as escape codes."""
-    return "".join(letter if letter.isprintable() or letter == "\n" else "\ufffd" for letter in text)
+    return "".join(letter if letter.isprintable() or letter in _HARMLESS else "\ufffd" for letter in text)
 
 
 def timestamp(seconds: float) -> str:

@@ -1,5 +1,6 @@
 """The entry point. A command's module is imported only when it runs, which keeps `keykin --help` instant."""
 
+import atexit
 import gc
 import os
 import sys
@@ -52,7 +53,9 @@ class LazyGroup(click.Group):
         except BrokenPipeError:
             raise
         except (KeykinError, OSError) as error:
-            raise click.ClickException(str(error)) from error
+            from keykin.cli.common import printable
+
+            raise click.ClickException(printable(str(error).expandtabs())) from error
 
 
 @click.group(
@@ -70,6 +73,8 @@ def main() -> None:
     os.umask(0o077)
     # Loading libraries and ads makes many objects and few cycles; the default would scan them over and over.
     gc.set_threshold(200_000)
+    # Likewise on the way out, where the passes over a loaded Numba would only delay the exit.
+    atexit.register(gc.freeze)
     for argument in sys.argv[1:]:
         if argument != argument.encode(errors="replace").decode():
             sys.exit(f"Error: The argument {argument!a} is not valid UTF-8.")

@@ -16,7 +16,7 @@ from keykin.cli.common import (
     say,
 )
 from keykin.keywords import Match
-from keykin.records import DEFAULT_LIMIT, MAX_LIMIT
+from keykin.records import DEFAULT_ADVERTISER, DEFAULT_LIMIT, MAX_LIMIT
 from keykin.spreadsheets import BULK_LAYOUTS, Platform, bulk_rows, write_csv
 from keykin.suggest.names import DEFAULT_METHOD, METHODS
 
@@ -76,6 +76,8 @@ def suggest(
         _write_ideas(advertiser, platform, match, method, limit)
         return
     backend = open_backend()
+    if advertiser != DEFAULT_ADVERTISER and suggesting.is_newcomer(backend, advertiser):
+        say(f'The model has no ads of "{advertiser}", so this is what a newcomer sees.')
 
     def answer(draft: suggesting.Draft) -> Answer:
         draft.limit = draft.limit or limit
@@ -83,6 +85,8 @@ def suggest(
 
     def answer_line(number: int, line: suggesting.Draft | str) -> Answer:
         if not isinstance(line, str):
+            if not (line.keywords or line.title or line.description):
+                say(f'Line {number}: it has no "keywords", "title" or "description".')
             return answer(line)
         say(f"Line {number}: {line}")
         return Answer([], f"Line {number} is not a valid request: {line}.")

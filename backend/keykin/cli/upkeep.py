@@ -14,11 +14,17 @@ yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
 
 @click.command(epilog=example("keykin backup keykin-monday.zip"))
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-def backup(file: Path) -> None:
+@yes_option
+def backup(file: Path, yes: bool) -> None:
     """Copy the database and the model into FILE. Safe while serving."""
     if not file.parent.is_dir():
         raise KeykinError(f"There is no folder {file.parent}.")
-    backups.back_up(open_backend(), file)
+    backend = open_backend()
+    if is_empty(backend.store):
+        raise KeykinError(f"The home {backend.settings.home} holds nothing to back up. Check KEYKIN_HOME.")
+    if file.exists():
+        _confirm(f"{file} exists and will be replaced.", yes)
+    backups.back_up(backend, file)
     say(f"Wrote {file}. It holds every advertiser's keywords, so keep it private.")
 
 

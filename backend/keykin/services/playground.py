@@ -58,10 +58,6 @@ def advertiser_names(backend: Backend, limit: int) -> list[str]:
     return sorted(names[number] for number in range(min(limit, len(names))))
 
 
-def is_newcomer(backend: Backend, advertiser: str) -> bool:
-    return built_suggester(backend).privacy.viewer(advertiser).advertiser == MISSING
-
-
 def neighbourhood(backend: Backend, typed: list[str], advertiser: str) -> Neighbourhood:
     """The best suggestions, and each seed's nearest, so that a sense which the other seeds outvote is there too."""
     if not 0 < len(typed) <= MAX_SEEDS:

@@ -13,7 +13,7 @@ from keykin.rewrite.places import place_in
 from keykin.services.backend import Backend
 from keykin.services.ideas import platform_rules
 from keykin.services.rarity import Rarity
-from keykin.services.rewriting import Rewriter
+from keykin.services.rewriting import NO_DOCUMENTS, Rewriter
 from keykin.spreadsheets import bulk_rows
 from keykin.store.ads import read_ads
 from keykin.store.campaigns import read_places
@@ -61,6 +61,8 @@ def rewrite_all(
 ) -> dict[str, Rewrites]:
     """Each answer is stored as it comes, so a second run goes on where the first one stopped."""
     rewriter = backend.part(Rewriter)
+    if not rewriter.can_search(advertiser):
+        raise KeykinError(NO_DOCUMENTS)
     recipe = rewriter.recipe(advertiser, method)
     earlier = read_bulk_answers(backend.store, advertiser, recipe, time.time() - _RESUME_SECONDS)
     answers = {}

@@ -27,7 +27,7 @@ NO_ANSWER_SECONDS = 300
 
 _METHODS = {"adaptive": adaptive.rewrite, "paper": paper.rewrite}
 _MOST_OFFERED = 3
-_NO_DOCUMENTS = "There are no documents to search. Run `keykin import documents FILE`."
+NO_DOCUMENTS = "There are no documents to search. Run `keykin import documents FILE`."
 
 
 class Rewriter:
@@ -99,6 +99,9 @@ class Rewriter:
             rewrites = adaptive.prefer_common(rewrites, uses)
         return Rewrites(rewrites[:_MOST_OFFERED], None if rewrites else "Its rewrites are blocked or were graded Bad.")
 
+    def can_search(self, advertiser: str) -> bool:
+        return bool(self._web or visible_version(self._backend.store, advertiser))
+
     def warm_up(self) -> None:
         """Load the encoder and the word lists, unless there is nowhere to search."""
         if self._web or has_documents(self._backend.store):
@@ -118,13 +121,13 @@ class Rewriter:
         if self._web:
             trace = run(self._web)
             return trace if self._web.engine.may_quote else trace.without_quotes()
-        if not visible_version(store, advertiser):
-            trace.answer.reason = _NO_DOCUMENTS
+        if not self.can_search(advertiser):
+            trace.answer.reason = NO_DOCUMENTS
         return trace
 
     def _why_leave_alone(self, typed: str, keyword: str, advertiser: str) -> str | None:
-        if not self._web and not visible_version(self._backend.store, advertiser):
-            return _NO_DOCUMENTS
+        if not self.can_search(advertiser):
+            return NO_DOCUMENTS
         if parse(typed).negative:
             return "A negative keyword is not rewritten."
         if self._rarity.is_common(keyword, advertiser) or self._rarity.was_shown(keyword, advertiser):

@@ -8,6 +8,7 @@ from keykin.errors import UnavailableError
 from keykin.keywords import parse_usable, positives
 from keykin.records import DEFAULT_LIMIT, MAX_LIMIT, KeywordList, Language, LongText, Title
 from keykin.services.backend import Backend
+from keykin.suggest.strings import MISSING
 from keykin.suggest.suggester import Suggester
 from keykin.suggest.types import Answer, Request, Rules
 
@@ -50,3 +51,8 @@ def suggest(backend: Backend, request: Request, advertiser: str, method: str | N
     """What this advertiser would be shown, outside any publishing session and without being logged."""
     suggester = built_suggester(backend)
     return suggester.suggest(method or suggester.default_method, request, advertiser, backend.blocked())
+
+
+def is_newcomer(backend: Backend, advertiser: str) -> bool:
+    """Whether the model has no ad or query of theirs."""
+    return built_suggester(backend).privacy.viewer(advertiser).advertiser == MISSING

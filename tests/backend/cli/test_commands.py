@@ -4,6 +4,7 @@ import sys
 import click
 import pytest
 
+from keykin.cli.common import printable
 from keykin.cli.main import keykin as root
 from support.markets import SECRET, small_market
 
@@ -54,3 +55,37 @@ def test_the_block_list_reaches_suggestions(keykin):
 
 def test_an_argument_that_is_not_text_is_refused(keykin):
     assert "not valid UTF-8" in keykin.refusal("suggest", "caf\udce9")
+
+
+def test_an_error_does_not_pass_on_a_files_escape_codes(keykin, tmp_path):
+    (file := tmp_path / "ads.csv").write_text("Campaign,\x1b]0;title\x07\nTea,x\n")
+    assert "Campaign, \ufffd]0;title\ufffd" in keykin.refusal("import", "ads", file)
+
+
+def test_a_table_keeps_the_joiners_that_persian_is_spelled_with():
+    assert printable("کفش\u200cها\u202e") == "کفش\u200cها\ufffd"
+
+
+def test_rewriting_with_no_documents_leaves_an_earlier_file_alone(keykin, tmp_path):
+    keykin.run("import", "ads", keykin.file("ads.jsonl", [{"id": "1", "keywords": ["35fcread20bk"]}]))
+    (earlier := tmp_path / "rewrites.csv").write_text("earlier")
+    assert "no documents" in keykin.refusal("rewrite", "--rare", "--output", earlier)
+    assert earlier.read_text() == "earlier"
+
+
+def test_a_backup_replaces_no_file_unasked_and_none_with_an_empty_home(keykin, tmp_path):
+    (file := tmp_path / "monday.zip").write_bytes(b"earlier")
+    assert "holds nothing" in keykin.refusal("backup", file, "--yes")
+    keykin.run("block", "add", "casino")
+    assert "--yes" in keykin.attempt("backup", file, input="").stderr
+    assert file.read_bytes() == b"earlier"
+    keykin.run("backup", file, "--yes")
+    assert file.read_bytes().startswith(b"PK")
+
+
+def test_suggest_points_out_an_unknown_advertiser_and_an_empty_request(keykin):
+    keykin.load(small_market(), "--only", "synonyms")
+    batch = keykin.file("batch.jsonl", [{"keywords": ["trainers"]}, {"keyword": "trainers"}])
+    said = keykin.attempt("suggest", "--batch", batch, "--as", "shoes-0").stderr
+    assert said == 'Line 2: it has no "keywords", "title" or "description".\n'
+    assert "newcomer" in keykin.attempt("suggest", "trainers", "--as", "shoes-O").stderr

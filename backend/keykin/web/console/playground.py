@@ -16,7 +16,7 @@ from keykin.records import DEFAULT_LIMIT, MAX_LIMIT, MAX_TEXT, MAX_TITLE, Langua
 from keykin.rewrite import settings as rewriting
 from keykin.services import playground
 from keykin.services.backend import Backend
-from keykin.services.suggesting import Draft
+from keykin.services.suggesting import Draft, is_newcomer
 from keykin.suggest.types import Request
 from keykin.web.api import STAFF
 from keykin.web.console import forms
@@ -36,7 +36,7 @@ def suggestions(backend: Backend) -> ResponseReturnValue:
             advertiser = _advertiser()
             trials = playground.compare_methods(backend, _request(), advertiser)
             votes = Counter(row.keyword for trial in trials.values() for row in trial.answer.suggestions)
-            newcomer = playground.is_newcomer(backend, advertiser)
+            newcomer = is_newcomer(backend, advertiser)
             return _page(backend, "suggestions", trials=trials, votes=votes, newcomer=newcomer)
     return _page(backend, "suggestions")
 
