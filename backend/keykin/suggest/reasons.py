@@ -21,6 +21,7 @@ ALL_FILTERED: Wording = {
     "pt": "Todas as ideias já estão no anúncio, foram dispensadas ou não são permitidas. Tente outra palavra-chave.",
 }
 
+CONTAINS: Wording = {"en": "contains “{}”, {}", "pt": "contém “{}”, {}"}
 _OWN: Wording = {"en": "used in your own ads", "pt": "usada nos seus anúncios"}
 _ONE: Wording = {"en": "used by 1 advertiser", "pt": "usada por 1 anunciante"}
 _MANY: Wording = {"en": "used by {} advertisers", "pt": "usada por {} anunciantes"}

@@ -8,13 +8,12 @@ from keykin.suggest.legacy.containing import Phrases, Seeds
 from keykin.suggest.legacy.thesaurus import Thesaurus
 from keykin.suggest.methods import Sources
 from keykin.suggest.privacy import Viewer
-from keykin.suggest.reasons import Wording, searched, usage
+from keykin.suggest.reasons import CONTAINS, Wording, searched, usage
 from keykin.suggest.types import Ranking, Request, Suggestion
 
 # Rules that refuse nearly everything must not make a round read a whole query log.
 MAX_PROPOSED = 20_000
 
-_CONTAINS: Wording = {"en": "contains “{}”, {}", "pt": "contém “{}”, {}"}
 _RELATED: Wording = {"en": "related to “{}” in the thesaurus", "pt": "relacionada com “{}” no dicionário de sinónimos"}
 
 
@@ -34,11 +33,11 @@ class Ranker:
         typed = [keyword for keyword in request.keywords if keyword not in accepted]
         seeds = Seeds(typed)
         queries = (
-            Suggestion(text, 0, _CONTAINS[language].format(seed, searched(count, language)), searches=count)
+            Suggestion(text, 0, CONTAINS[language].format(seed, searched(count, language)), searches=count)
             for text, seed, count in self._queries.containing(seeds, viewer.searches, viewer.searches)
         )
         keywords = (
-            Suggestion(text, 0, _CONTAINS[language].format(seed, usage(count, language)))
+            Suggestion(text, 0, CONTAINS[language].format(seed, usage(count, language)))
             for text, seed, count in self._keywords.containing(seeds, viewer.sees, viewer.advertiser_counts)
         )
         related = _in_turns(self._related(seed, language) for seed in typed)
