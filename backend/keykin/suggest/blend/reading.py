@@ -34,7 +34,7 @@ TOKEN = np.dtype(
         ("seed", np.int8),
         ("in_description", np.bool_),
         ("is_capitalised", np.bool_),
-        # A mended word is our guess, so it goes into no new phrase.
+        # Spelling or normalising changed it. A new phrase has only words that the advertiser wrote themselves.
         ("is_mended", np.bool_),
         # Which text it is in, what stands before it there, and where it starts and ends.
         ("text", np.int8),
@@ -118,7 +118,7 @@ class Reader:
 
         taken = sorted([words_of(keyword).gist for keyword in (*ad.keywords, *ad.dismissed)])
         taken_gists = np.array([gist for gist in map(index.gist, taken) if gist != MISSING], np.int32)
-        about = len(tokens.texts) > len(seeds), tokens.known / max(tokens.known + tokens.unknown, 1)
+        about = len(tokens.texts) > len(seeds), 1 - tokens.unknown / max(tokens.known + tokens.unknown, 1)
         return Reading(seeds, tokens.array(), tokens.texts, np.array(taken, np.int64), taken_gists, *about)
 
 
@@ -137,9 +137,10 @@ class _Tokens:
         self.texts.append(text)
 
     def add_text(self, original: str, is_description: bool) -> None:
-        text, capitalised = fold(original), {word.lower() for word in WORD.findall(original) if word[0].isupper()}
+        text, originals = fold(original), WORD.findall(original)
+        as_written, capitalised = set(map(str.lower, originals)), {w.lower() for w in originals if w[0].isupper()}
         for written, *place in _split(text, MAX_TEXT_WORDS):
-            flags = is_description, written in capitalised, False
+            flags = is_description, written in capitalised, written not in as_written
             self._packed.append(_PACK(*self._word(written), -1, *flags, len(self.texts), *place))
         self.texts.append(text)
 

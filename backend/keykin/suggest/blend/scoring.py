@@ -37,7 +37,7 @@ def ranked(
     # When most of an ad's words are unknown, the few known ones ("vintage") say little about what it sells.
     if reading.known_share < 0.5:
         is_own_phrase = is_new | ((listed.rows < phrases) & (listed.words[:, 1] >= 0))
-        scores[~is_own_phrase] *= (2 * reading.known_share) ** 2
+        scores[~is_own_phrase] *= max(2 * reading.known_share, 0.1) ** 2
     best = scores.max()
     is_kept = scores >= np.where(is_new, best * NEW_PHRASE_FLOOR, best * FLOOR)
 

@@ -34,6 +34,12 @@ def test_an_unknown_word_is_not_offered_back_on_its_own(market):
     assert "zorblax" not in market.texts("zorblax trainers")
 
 
+def test_a_keyword_that_is_also_a_function_word_is_answered(make_market):
+    ads = [Ad("1", name, ["it", "help desk", "servers"][: 2 + (name < "c")]) for name in "abcd"]
+    rows = make_market(ads).rows("it")
+    assert rows["help desk"].score > rows["servers"].score > 0
+
+
 def test_a_known_keyword_needs_no_explaining(market):
     assert market.meanings("trainers", "trail shoes") == {}
 
