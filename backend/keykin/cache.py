@@ -2,7 +2,7 @@
 
 import time
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 from keykin.errors import KeykinError
@@ -21,6 +21,7 @@ class Cache:
         self._resting_until = 0.0
         self._pool = None
         if url:
+            import hiredis
             import redis
 
             try:
@@ -29,6 +30,7 @@ class Cache:
                 )
             except ValueError as error:
                 raise KeykinError(f"KEYKIN_REDIS_URL is not valid: {error}.") from error
+            self._pack: Callable[[Any], bytes] = hiredis.pack_command
             self._failures = (redis.RedisError, OSError)
 
     def get_many(self, keys: Sequence[str]) -> list[bytes | None]:
@@ -70,7 +72,7 @@ class Cache:
         except IndexError:
             connection = self._pool.connection_class(**self._pool.connection_kwargs)
         try:
-            connection.send_packed_command(connection.pack_commands(commands), check_health=False)
+            connection.send_packed_command([b"".join(map(self._pack, commands))], check_health=False)
             replies = [connection.read_response() for _ in commands]
         except self._failures:
             self._resting_until = time.monotonic() + REST_SECONDS

@@ -1,9 +1,9 @@
-"""What every API route shares: its token check, its typed body and its typed answer."""
+"""What every API route shares: its token check, its typed body, its typed answer and its metrics."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
-from typing import Any, NamedTuple, cast, get_type_hints
+from typing import Any, get_type_hints
 
 import flask
 import msgspec
@@ -31,56 +31,60 @@ STAFF: tuple[Role, ...] = ("support", "admin")
 ADMIN: tuple[Role, ...] = ("admin",)
 
 
-class Operation(NamedTuple):
-    """What the OpenAPI document says of a route."""
+class Operation:
+    """A view with its roles and types, which the OpenAPI document is made from. It needs no request context."""
 
-    roles: tuple[Role, ...]
-    body: Any
-    answer: Any
+    def __init__(self, view: Callable[..., object], roles: tuple[Role, ...]) -> None:
+        types = get_type_hints(view)
+        self.name, self.roles, self.body, self.answer = view.__name__, roles, types.get("body"), types["return"]
+        self._view, self._wants_token = view, "token" in types
+        self._decoder = msgspec.json.Decoder(self.body) if self.body else None
 
-
-def current_backend() -> Backend:
-    backend: Backend = flask.current_app.extensions["keykin"]
-    return backend
+    def run(self, app: flask.Flask, environ: Mapping[str, Any], read: Callable[[], bytes], **given: object) -> object:
+        """The body is read only once the token has been accepted."""
+        backend, started, outcome = app.extensions["keykin"], time.perf_counter(), FAILED
+        try:
+            if self.roles:
+                token = _authorised(backend, environ.get("HTTP_AUTHORIZATION", ""), self.roles)
+                if self._wants_token:
+                    given["token"] = token
+            if self._decoder:
+                given["body"] = _decoded(self._decoder, read())
+            answer = self._view(backend, **given)
+            outcome = OK
+            return answer
+        except (KeykinError, HTTPException) as error:
+            outcome = FAILED if isinstance(error, UnavailableError) else REFUSED
+            raise
+        finally:
+            app.extensions["keykin.metrics"].count(self.name, outcome, time.perf_counter() - started)
 
 
 def api(roles: tuple[Role, ...]) -> Callable[[Callable[..., object]], Callable[..., flask.Response]]:
     """Give a view `backend`, and `token` and `body` if it names them; send what it returns as JSON."""
 
     def decorate(view: Callable[..., object]) -> Callable[..., flask.Response]:
-        types = get_type_hints(view)
-        decoder = msgspec.json.Decoder(types["body"]) if "body" in types else None
-
-        def respond(backend: Backend, request: flask.Request, arguments: dict[str, object]) -> flask.Response:
-            if roles:
-                token = _authorised(backend, request.environ.get("HTTP_AUTHORIZATION", ""), roles)
-                if "token" in types:
-                    arguments["token"] = token
-            if decoder:
-                arguments["body"] = _decoded(decoder, request.get_data(cache=False))
-            answer = view(backend, **arguments)
-            return answer if isinstance(answer, flask.Response) else json_response(answer)
+        operation = Operation(view, roles)
 
         @wraps(view)
         def handle(**arguments: object) -> flask.Response:
-            # Each use of Flask's proxies costs a look-up, so they are resolved once.
-            request = cast(Any, flask.request)._get_current_object()
-            extensions = flask.current_app.extensions
-            started, outcome = time.perf_counter(), FAILED
-            try:
-                response = respond(extensions["keykin"], request, arguments)
-                outcome = OK
-                return response
-            except (KeykinError, HTTPException) as error:
-                outcome = FAILED if isinstance(error, UnavailableError) else REFUSED
-                raise
-            finally:
-                extensions["keykin.metrics"].count(request.endpoint, outcome, time.perf_counter() - started)
+            answer = operation.run(flask.current_app, flask.request.environ, flask.request.get_data, **arguments)
+            return answer if isinstance(answer, flask.Response) else json_response(answer)
 
-        handle.__dict__["operation"] = Operation(roles, types.get("body"), types["return"])
+        handle.__dict__["operation"] = operation
         return handle
 
     return decorate
+
+
+def operations(app: flask.Flask) -> dict[str, Operation]:
+    """By Flask endpoint."""
+    return {name: view.operation for name, view in app.view_functions.items() if hasattr(view, "operation")}
+
+
+def current_backend() -> Backend:
+    backend: Backend = flask.current_app.extensions["keykin"]
+    return backend
 
 
 def json_response(answer: object, status: int = 200, content_type: str = "application/json") -> flask.Response:

@@ -10,7 +10,8 @@ from werkzeug.routing import UUIDConverter
 from keykin.errors import KeykinError
 from keykin.services.backend import Backend
 from keykin.web import console, demo, embed, problems, rewrites, sessions, status, tokens
-from keykin.web.api import MAX_BODY_BYTES
+from keykin.web.api import MAX_BODY_BYTES, operations
+from keykin.web.fast_lane import FastLane
 from keykin.web.metrics import Metrics
 
 
@@ -33,11 +34,12 @@ def create_app(backend: Backend, demo_token: str | None = None) -> flask.Flask:
         app.register_blueprint(subject.blueprint)
     if demo_token:
         app.register_blueprint(demo.blueprint)
-    routes = [name for name, view in app.view_functions.items() if hasattr(view, "operation")]
-    app.extensions["keykin.metrics"] = Metrics(backend, routes)
+    app.add_url_rule("/", "home", lambda: flask.redirect("demo/" if demo_token else "console/"))
+    app.extensions["keykin.metrics"] = Metrics(backend, [operation.name for operation in operations(app).values()])
     if origins := backend.settings.origins:
         # flask-cors would take an origin such as http://[::1] for a pattern, so each is given as an exact one.
         exact = [re.compile(re.escape(origin) + r"\Z", re.IGNORECASE) for origin in origins]
         paths = r"/(v1/|embed/|health$)"
         CORS(app, resources=paths, origins=exact, expose_headers=["Retry-After"], max_age=600, always_send=False)
+    app.wsgi_app = FastLane(app, origins)  # type: ignore[method-assign]
     return app

@@ -15,7 +15,7 @@ import msgspec
 from keykin.paths import SHARED
 from keykin.services.backend import Backend
 from keykin.settings import Settings
-from keykin.web.api import Operation
+from keykin.web.api import operations
 from keykin.web.app import create_app
 from keykin.web.problems import CONTENT_TYPE, Problem
 
@@ -34,14 +34,11 @@ def openapi_document(app: flask.Flask) -> dict[str, Any]:
         schemas.update(named)
         return {"content": {content_type: {"schema": schema}}}
 
-    for rule in app.url_map.iter_rules():
-        view = app.view_functions[rule.endpoint]
-        operation: Operation | None = getattr(view, "operation", None)
-        if operation is None:
-            continue
+    for endpoint, operation in operations(app).items():
+        (rule,) = app.url_map.iter_rules(endpoint)
         described: dict[str, Any] = {
-            "operationId": rule.endpoint,
-            "summary": inspect.getdoc(view),
+            "operationId": operation.name,
+            "summary": inspect.getdoc(app.view_functions[endpoint]),
             "security": [{"token": list(operation.roles)}] if operation.roles else [],
             "parameters": [
                 {"name": name, "in": "path", "required": True, "schema": {"type": "string", "format": "uuid"}}

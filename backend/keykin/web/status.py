@@ -11,7 +11,7 @@ blueprint = flask.Blueprint("status", __name__)
 
 @blueprint.get("/health")
 @api(ANYONE)
-def state(backend: Backend) -> Health:
+def show_health(backend: Backend) -> Health:
     """The state of the model, the database and the cache. 503 while the database is down."""
     found = health(backend)
     if found.status == "down":
@@ -21,7 +21,7 @@ def state(backend: Backend) -> Health:
 
 @blueprint.get("/metrics")
 @api(STAFF)
-def metrics(backend: Backend) -> flask.Response:
+def show_metrics(backend: Backend) -> flask.Response:
     """This host's request counts and times, in Prometheus format."""
     lines = flask.current_app.extensions["keykin.metrics"].exposition(health(backend))
     return flask.Response("\n".join(lines) + "\n", content_type="text/plain; version=0.0.4; charset=utf-8")

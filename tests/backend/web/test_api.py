@@ -84,7 +84,7 @@ def test_metrics_count_requests_by_route_and_outcome(backend, client):
     samples = {
         (found.name, *sorted(found.labels.values())): found.value for family in families for found in family.samples
     }
-    assert samples["keykin_requests_total", "ok", "tokens.account"] == 2
-    assert samples["keykin_requests_total", "refused", "tokens.account"] == 1
-    assert samples["keykin_request_seconds_bucket", "+Inf", "tokens.account"] == 3
+    assert samples["keykin_requests_total", "account", "ok"] == 2
+    assert samples["keykin_requests_total", "account", "refused"] == 1
+    assert samples["keykin_request_seconds_bucket", "+Inf", "account"] == 3
     assert samples["keykin_cache_up",] == 1

@@ -15,6 +15,7 @@ STAFF = {"support", "admin"}
 ADMIN = {"admin"}
 
 ALLOWED = {
+    "GET /": EVERYONE,
     "GET /health": EVERYONE,
     "GET /metrics": STAFF,
     "GET /v1/me": TOKENS,
