@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 # The shell ends Redis when its input closes, which happens even if Keykin is killed without warning.
-_SUPERVISE = 'folder=$1; shift; trap "" INT TERM HUP; "$@" & read -r _; kill -9 $!; wait; rm -rf "$folder"'
+_SUPERVISE = 'folder=$1; shift; trap "" INT TERM HUP; "$@" & read -r _; kill -9 $!; wait; command -p rm -rf "$folder"'
 
 
 def find_redis() -> str | None:
@@ -25,7 +25,7 @@ def private_redis(program: str) -> Iterator[str]:
     options = {"port": 0, "unixsocket": socket, "dir": folder, "save": "", "maxmemory": "512mb"}
     options["maxmemory-policy"] = "allkeys-lru"
     flags = [str(part) for name, value in options.items() for part in (f"--{name}", value)]
-    command = ["sh", "-c", _SUPERVISE, "sh", folder, program, *flags]
+    command = ["/bin/sh", "-c", _SUPERVISE, "sh", folder, program, *flags]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
         deadline = time.monotonic() + 3
         while not socket.exists() and time.monotonic() < deadline:

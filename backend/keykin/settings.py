@@ -1,6 +1,7 @@
 """Settings, read from `KEYKIN_*` environment variables."""
 
 import os
+import stat
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -28,7 +29,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     def open_home(self) -> Path:
         """The home folder, created on first use and closed to other users: it holds business secrets."""
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if self.home.stat().st_mode & 0o077:
+        found = self.home.stat()
+        if found.st_mode & 0o077:
+            if found.st_mode & stat.S_ISVTX or self.home == Path.home():
+                raise KeykinError(f"KEYKIN_HOME is {self.home}, which has other uses. Give Keykin a folder of its own.")
             self.home.chmod(0o700)
         return self.home
 

@@ -9,6 +9,7 @@ from keykin.records import Role
 from keykin.services import access
 from keykin.store.blocked import read_blocked
 from keykin.store.tokens import list_tokens, revoke_token
+from keykin.store.totals import count_ads_with_keywords
 
 
 @click.group(epilog=example("keykin token create --role advertiser --advertiser acme"))
@@ -22,7 +23,10 @@ def token() -> None:
 @click.option("--days", type=click.FloatRange(0, 36_500, min_open=True), help="Let it expire after so many days.")
 def create(role: Role, advertiser: str | None, days: float | None) -> None:
     """Print a new token. Only its hash is stored, so it cannot be shown again."""
-    click.echo(access.create_token(open_backend().store, role, advertiser, days and days * 86_400))
+    store = open_backend().store
+    click.echo(access.create_token(store, role, advertiser, days and days * 86_400))
+    if role == "advertiser" and advertiser and not count_ads_with_keywords(store, advertiser):
+        say(f'"{advertiser}" has no ads yet, so they will see only keywords that named advertisers share.')
 
 
 @token.command("list", epilog=example("keykin token list"))

@@ -45,7 +45,7 @@ def demo(port: int, browser: bool) -> None:
         _wait_for(port)
         click.echo(f"Campaign editor: {url}/demo/")
         click.echo(f"Console:         {url}/console/  (sign in with {admin_token})")
-        click.echo(f"Its log:         KEYKIN_HOME={home} keykin export events")
+        click.echo(f"Its log:         KEYKIN_HOME={home} {sys.argv[0]} export events")
         say("The ads and the traffic are made up. Press Ctrl+C to stop.")
         if browser:
             _open_chromium(f"{url}/demo/", home)

@@ -46,6 +46,8 @@ def _importing(*fields: str) -> Callable[[Callable[..., "Summary"]], Callable[..
             with progress_steps() as steps:
                 summary = command(Import(open_backend().store, files, options, dry_run, steps), **own)
             _show(summary, dry_run, as_json)
+            if not dry_run and summary.counts.keys() & {"ads", "queries"}:
+                say("Suggestions will use them after `keykin build`.")
 
         return run
 

@@ -101,6 +101,8 @@ def suggest(
         print_json([found])
     else:
         _show(found)
+    if found.reason and advertiser == DEFAULT_ADVERTISER and suggesting.is_newcomer(backend, advertiser):
+        say("Only shared keywords were searched. To use an advertiser's own too, add --as NAME.")
 
 
 def _write_ideas(advertiser: str, platform: Platform, match: str, method: str | None, limit: int) -> None:

@@ -14,7 +14,7 @@ from keykin.services.backend import Backend
 from keykin.settings import from_environment
 from keykin.store.documents import has_documents
 from keykin.store.tokens import list_tokens
-from keykin.store.totals import count_rows
+from keykin.store.totals import count_ads_with_keywords, count_rows
 from keykin.suggest.names import METHODS
 
 _LOW_DISK_BYTES = 1 << 30
@@ -60,6 +60,8 @@ def model(backend: Backend) -> Finding:
         return Finding("note", f"The model lacks {' and '.join(missing)}. Run `keykin build` with no --only.")
     if info.min_advertisers != wanted:
         return Finding("note", f"Built for KEYKIN_MIN_ADVERTISERS={info.min_advertisers}. Run `keykin build` again.")
+    if (added := count_ads_with_keywords(backend.store) - info.ads) > 0:
+        return Finding("note", f"Ads added since the last build: {added:,}. Run `keykin build`.")
     if (days := int(time.time() - info.built) // 86_400) > _STALE_DAYS:
         return Finding("note", f"The model is {days} days old. Schedule `keykin build`.")
     if info.ads and not info.shared_keywords:

@@ -10,6 +10,7 @@ from keykin.keywords import fault, parse, parse_usable, positives
 from keykin.records import AdChange
 from keykin.services.backend import Backend
 from keykin.services.messages import EventReport, Opened, Opening, Publication, Published, RoundRequest
+from keykin.store.ads import own_negatives
 from keykin.store.events import Event, add_events, find_session, set_initial_keywords
 from keykin.store.experiments import running_experiment
 from keykin.store.publications import save_publication
@@ -67,8 +68,12 @@ def publish(backend: Backend, token: Token, session_id: str, publication: Public
     session = _own_session(backend, token, session_id)
     marked = [keyword.text for keyword in parse_usable(publication.keywords) if keyword.negative]
     negatives = marked + [keyword.text for keyword in parse_usable(publication.negatives or [])]
+    ad_id = publication.id or session_id
+    if marked and publication.negatives is None:
+        # A `-free` among the keywords says nothing about the ad's other negatives.
+        negatives = own_negatives(backend.store, session.advertiser, ad_id) + marked
     ad = AdChange(
-        id=publication.id or session_id,
+        id=ad_id,
         advertiser=session.advertiser,
         keywords=positives(publication.keywords),
         title=publication.title,

@@ -62,6 +62,11 @@ def stored_ads(connection: sa.Connection, advertiser: str | None) -> Iterator[Ad
     return _records(connection.execute(query.where(ads.c.advertiser == advertiser) if advertiser else query))
 
 
+def own_negatives(store: Store, advertiser: str, ad_id: str) -> list[str]:
+    with store.catalogue.read() as connection:
+        return unpacked(connection.scalar(sa.select(ads.c.negatives).filter_by(advertiser=advertiser, id=ad_id)) or "")
+
+
 def stored_ids(connection: sa.Connection, advertiser: str) -> Iterable[str]:
     return connection.scalars(sa.select(ads.c.id).filter_by(advertiser=advertiser))
 

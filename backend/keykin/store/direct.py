@@ -1,4 +1,4 @@
-"""Single statements straight on the driver, for the two that run in every round.
+"""Single statements straight on the driver, for those that run in every round or rewrite.
 
 SQLAlchemy still writes the SQL, once. Running it through a `Connection` would cost more than the round itself.
 """
@@ -33,8 +33,10 @@ class DirectConnections:
             line = self._take()
             if writes and line.lock:
                 fcntl.flock(line.lock, fcntl.LOCK_EX)
-                rows: list[Any] = line.connection.execute(sql, values).fetchall()
-                fcntl.flock(line.lock, fcntl.LOCK_UN)
+                try:
+                    rows: list[Any] = line.connection.execute(sql, values).fetchall()
+                finally:
+                    fcntl.flock(line.lock, fcntl.LOCK_UN)
             else:
                 rows = line.connection.execute(sql, values).fetchall()
         except (sa.exc.DBAPIError, self._engine.dialect.loaded_dbapi.Error) as error:

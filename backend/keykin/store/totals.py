@@ -20,6 +20,12 @@ def count_rows(store: Store) -> dict[str, int]:
     return counts
 
 
+def count_ads_with_keywords(store: Store, advertiser: str | None = None) -> int:
+    query = sa.select(sa.func.count()).select_from(ads).where(ads.c.keywords != "")
+    with store.catalogue.read() as connection:
+        return connection.execute(query.filter_by(advertiser=advertiser) if advertiser else query).scalar_one()
+
+
 def has_named_advertisers(store: Store) -> bool:
     """Whether any ad, query or document belongs to someone other than `default`."""
     named = [

@@ -1,6 +1,7 @@
 """Work that spans every table: copying one store over another, and erasing an advertiser."""
 
 import pkgutil
+import time
 from importlib import import_module
 
 import sqlalchemy as sa
@@ -48,10 +49,12 @@ def erase_advertiser(store: Store, advertiser: str) -> dict[str, int]:
             own_sessions = sa.select(sessions.c.key).where(sessions.c.advertiser == advertiser)
             for table in TRAFFIC.sorted_tables:
                 if "session" in table.c:
-                    erased[table.name] = traffic.execute(
-                        table.delete().where(table.c.session.in_(own_sessions))
-                    ).rowcount
-            erased |= _delete_owned(TRAFFIC, traffic, advertiser)
+                    own_rows = table.delete().where(table.c.session.in_(own_sessions))
+                    erased[table.name] = traffic.execute(own_rows).rowcount
+            # Tokens stay, revoked and nameless, so that restoring a backup cannot revive them.
+            own_tokens = tokens.update().where(tokens.c.advertiser == advertiser)
+            revoked = traffic.execute(own_tokens.values(advertiser="", revoked=time.time())).rowcount
+            erased |= _delete_owned(TRAFFIC, traffic, advertiser) | {"tokens": revoked}
         _overwrite_deleted(catalogue)
         erased |= _delete_owned(CATALOGUE, catalogue, advertiser)
         scrub_index(catalogue)

@@ -35,6 +35,8 @@ def test_an_empty_home_says_what_to_do_next(keykin):
     assert "no ads yet" in keykin.attempt("build").stderr
     assert keykin.lines("suggest", "shoes", "--json")[0]["suggestions"] == []
     assert "keykin import ads" in keykin.run("doctor")
+    assert "keykin build" in keykin.attempt("import", "ads", keykin.file("ads.jsonl", small_market())).stderr
+    assert "added since the last build: 73" in keykin.run("doctor")
 
 
 def test_build_says_when_the_privacy_rule_leaves_nothing_to_share(keykin):

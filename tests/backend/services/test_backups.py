@@ -72,11 +72,13 @@ def test_a_backup_moves_a_home_to_postgresql(backend, token, tmp_path, postgres_
         assert [ad.id for ad in read_ads(moved.store)][-2:] == ["published", "new"]
 
 
-def test_restore_does_not_revive_a_revoked_token(backend, token, tmp_path):
+def test_restore_revives_no_revoked_or_erased_token(backend, token, tmp_path):
+    revoked = create_token(backend.store, "admin", None)
     back_up(backend, tmp_path / "backup.zip")
-    revoke_token(backend.store, find_token(backend.store, token).key)
+    revoke_token(backend.store, find_token(backend.store, revoked).key)
+    erase_advertiser(backend.store, "shoes-0")
     restore(backend, tmp_path / "backup.zip")
-    assert not find_token(backend.store, token).is_valid
+    assert [find_token(backend.store, secret).is_valid for secret in (revoked, token)] == [False, False]
 
 
 def test_a_damaged_or_newer_backup_changes_nothing(backend, token, tmp_path):

@@ -44,6 +44,13 @@ def test_the_home_is_private_even_if_it_existed(keykin):
     assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in [keykin.home, *keykin.home.iterdir()]} == {0}
 
 
+def test_a_folder_that_everyone_uses_is_refused_as_the_home(keykin):
+    keykin.home.mkdir()
+    keykin.home.chmod(0o1777)
+    assert "folder of its own" in keykin.refusal("export", "ads")
+    assert stat.S_IMODE(keykin.home.stat().st_mode) == 0o1777
+
+
 @pytest.mark.parametrize(
     ("name", "value", "message"),
     [

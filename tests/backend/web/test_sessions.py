@@ -7,7 +7,7 @@ from keykin.services.access import block_phrases, create_token
 from keykin.store.ads import read_ads
 from keykin.store.events import read_events
 from keykin.web.app import create_app
-from support.markets import SHOES, build_market
+from support.markets import SHOES, build_market, store_ads
 from support.product import Session
 
 
@@ -105,6 +105,23 @@ def test_published_ads_are_mined_by_the_next_build(backend, client, session):
     assert (ad.id, ad.title, ad.keywords, ad.negatives) == ("boats", "Boats", ["kayak", "canoe", "paddle"], ["free"])
     build_market(backend, [], methods=["synonyms"])
     assert set(keywords(session.round("kayak"))) == {"canoe", "paddle"}
+
+
+def test_a_marked_negative_leaves_the_ads_other_negatives(backend, session):
+    store_ads(backend, [{"id": "boats", "advertiser": "newcomer", "keywords": ["raft"], "negatives": ["toy"]}])
+    session.publish("kayak", "-free", id="boats")
+    assert [ad.negatives for ad in read_ads(backend.store, "newcomer")] == [["toy", "free"]]
+
+
+@pytest.mark.parametrize("body", [{"keywords": ["trainers"], "id": "same"}, {"keywords": 1}])
+@pytest.mark.parametrize("signed_in", [True, False])
+def test_the_fast_lane_answers_as_the_flask_route_does(client, session, body, signed_in):
+    # Only the usual, lower-case spelling of a session's id takes the fast lane.
+    fast, ordinary = (
+        client.post(f"/v1/sessions/{spelling}/rounds", json=body, headers=session.headers if signed_in else {})
+        for spelling in (session.id, session.id.upper())
+    )
+    assert (fast.status, fast.headers, fast.data) == (ordinary.status, ordinary.headers, ordinary.data)
 
 
 def test_a_partial_publish_removes_nothing(backend, client, token):

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from keykin.progress import Progress
 from keykin.suggest.corpus import Corpus
 from keykin.suggest.graph.build import build_graph
 from keykin.suggest.methods import BuildOptions
 from keykin.suggest.neighbourhoods import EDGE
 from keykin.suggest.privacy import is_shared
-from keykin.suggest.types import Arrays, Progress
+from keykin.suggest.types import Arrays
 
 
 def build(corpus: Corpus, _built: Arrays, options: BuildOptions, progress: Progress) -> Arrays:
