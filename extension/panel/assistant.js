@@ -28,6 +28,11 @@ export class Assistant {
   #notes = [];
   /** Typed keywords that have not been looked up for a rewrite. @type {string[]} */
   #unchecked = [];
+  #lookups = 0;
+  /** @type {(keyword: string) => boolean} */
+  #allowed = () => true;
+  /** Ideas that the ad gained while their round was on its way. @type {Set<string>} */
+  #overtaken = new Set();
   #stopped = false;
 
   /** @param {Session} session @param {View} view @param {Surroundings} around */
@@ -37,6 +42,11 @@ export class Assistant {
     this.#around = around;
     this.rounds = new Rounds(session, { ...around, show: (round) => this.#show(round) });
     view.reset();
+  }
+
+  /** Whether a rewrite may be about to come. */
+  get isLookingUp() {
+    return this.#lookups > 0;
   }
 
   stop() {
@@ -49,7 +59,7 @@ export class Assistant {
     const typed = this.session.observe(change, (keyword) => this.#view.ideas.rankOnScreen(keyword));
     this.#unchecked = [...this.#unchecked, ...typed].slice(-MAX_NOTES);
     if (typed.length) this.rounds.want("typed");
-    this.#mark();
+    this.reconsider();
     this.#around.update();
   }
 
@@ -60,9 +70,10 @@ export class Assistant {
     this.rounds.want("requested");
   }
 
-  /** Hides the suggestions that a new negative keyword blocks. */
+  /** Greys out the suggestions that a new negative keyword blocks. */
   reconsider() {
-    if (this.#view.ideas.hasRound) this.#view.ideas.restrict(allowedIn(this.#around.editor()));
+    if (this.#view.ideas.hasRound) this.#allowed = allowedIn(this.#around.editor());
+    this.#mark();
   }
 
   /** @param {Suggestion[]} suggestions */
@@ -81,6 +92,7 @@ export class Assistant {
   closeRewrite(keyword) {
     this.#notes = this.#notes.filter((note) => note.keyword !== keyword);
     this.#mark();
+    this.#around.update();
   }
 
   /** @param {string[]} keywords */
@@ -106,23 +118,31 @@ export class Assistant {
 
   /** @param {Round} round */
   #show(round) {
-    // The ad may have moved on while the round was on its way.
-    const suggestions = round.suggestions.filter(({ keyword }) => this.#isNew(keyword));
-    this.#view.showRound({ ...round, suggestions });
-    this.#mark();
+    // The ad may have moved on while the round was on its way. No row is dropped, so each rank is its position.
+    const keywords = round.suggestions.map(({ keyword }) => keyword);
+    this.#overtaken = new Set(keywords.filter((keyword) => this.session.keywords.has(keyword)));
+    this.#view.showRound(round);
+    this.reconsider();
     for (const keyword of this.#unchecked.splice(0)) void this.#offerRewrite(keyword);
   }
 
   /** @param {string} original */
   async #offerRewrite(original) {
+    this.#lookups++;
     const reply = await this.session.rewrites(original);
-    if (reply.fault || this.#stopped || !reply.value.rewrites.length) return;
+    this.#lookups--;
+    if (this.#stopped) return;
+    if (!reply.fault && reply.value.rewrites.length) this.#note(original, reply.value.rewrites);
+    this.#around.update();
+  }
+
+  /** @param {string} original @param {{keyword: string, snippet?: string}[]} rewrites */
+  #note(original, rewrites) {
     const allowed = allowedIn(this.#around.editor());
-    const index = reply.value.rewrites.findIndex(({ keyword }) => allowed(keyword));
-    const best = reply.value.rewrites[index];
+    const best = rewrites.find(({ keyword }) => allowed(keyword));
     const noted = this.#notes.some(({ keyword }) => keyword === best?.keyword);
     if (!best || noted || !this.#isNew(best.keyword) || !this.session.keywords.has(original)) return;
-    const note = { ...best, original, rank: index + 1, iteration: this.session.iteration };
+    const note = { ...best, original, rank: 1, iteration: this.session.iteration };
     this.#notes = [...this.#notes, note].slice(-MAX_NOTES);
     this.session.log([{ type: "offered", keyword: note.keyword, ...offerOf(note) }]);
     this.#mark();
@@ -136,8 +156,11 @@ export class Assistant {
   #mark() {
     const { session } = this;
     this.#view.ideas.mark((keyword) => {
+      if (!session.keywords.has(keyword)) this.#overtaken.delete(keyword);
+      if (this.#overtaken.has(keyword)) return "held";
       if (session.keywords.has(keyword)) return session.wasAccepted(keyword) ? "added" : "typed";
-      return session.dismissed.has(keyword) ? "dismissed" : "open";
+      if (session.dismissed.has(keyword)) return "dismissed";
+      return this.#allowed(keyword) ? "open" : "blocked";
     });
     this.#view.showRewrites(
       this.#notes.filter((note) => session.keywords.has(note.original) && this.#isNew(note.keyword)),

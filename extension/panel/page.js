@@ -197,12 +197,13 @@ export class Page {
     if (!ended) return;
     this.#inherited = undefined;
     if (ended !== this.#session) return;
-    this.#begin();
+    this.#begin(this.panel?.code);
     this.panel?.view.say(t("published"));
   }
 
-  #begin() {
+  /** @param {string} [savedCode] */
+  #begin(savedCode) {
     this.#inDoubt = false;
-    return this.panel?.begin({ method: this.panel.method });
+    return this.panel?.begin({ method: this.panel.method, savedCode });
   }
 }

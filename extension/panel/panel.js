@@ -16,6 +16,8 @@ export class Panel {
   #connection;
   #preferences;
   #attention;
+  /** The code of the session that a save has just ended. It stands until the next session opens. */
+  #savedCode = "";
   /** @type {Editor | undefined} */
   editor;
   /** @type {Assistant | undefined} */
@@ -74,9 +76,10 @@ export class Panel {
 
   /**
    * Starts a publishing session for what the field now holds, or takes up an earlier one.
-   * @param {{method?: string, resume?: Session, entries?: string[]}} [options]
+   * @param {{method?: string, resume?: Session, entries?: string[], savedCode?: string}} [options]
    */
-  begin({ method, resume, entries = this.editor?.field.read() ?? [] } = {}) {
+  begin({ method, resume, entries = this.editor?.field.read() ?? [], savedCode = "" } = {}) {
+    this.#savedCode = savedCode;
     const editor = () => /** @type {Editor} */ (this.editor);
     const account = this.#connection.account?.ids[0];
     const session = resume ?? new Session(this.#host, { account, method, keywords: keywordsOf(entries) });
@@ -90,6 +93,11 @@ export class Panel {
     });
     this.update();
     return session;
+  }
+
+  /** What to quote to support. */
+  get code() {
+    return this.assistant?.session.code || this.#savedCode;
   }
 
   /** The method that staff have forced, which lasts from one publishing session to the next. */
@@ -108,8 +116,9 @@ export class Panel {
       trouble,
       choosing: this.choosing,
       loading: Boolean(rounds?.loading),
+      lookingUp: Boolean(this.assistant?.isLookingUp),
       waiting: Boolean(rounds?.waiting),
-      code: session?.code ?? "",
+      code: this.code,
       method: session?.method,
       keywords: session?.keywords.size ?? 0,
       separators: this.editor?.field.separators ?? "",
@@ -125,6 +134,8 @@ export class Panel {
     if (!this.assistant || this.#connection.trouble) return;
     const { session, rounds } = this.assistant;
     rounds.retry();
+    // After a save, it is the user's next step that opens a session.
+    if (this.#savedCode) return;
     const opened = await session.open();
     this.update(opened.fault && opened);
   }

@@ -14,6 +14,8 @@ const WAIT_MS = 2 * 60 * 1000;
 export class Publisher {
   /** @type {{draft: Draft, session: Session, earlier: Map<HTMLElement, string>, inherited: boolean} | undefined} */
   #waiting;
+  /** The last confirmed save, and whose it was. */
+  #lastSaved = "";
 
   /** What the next page should wait for. A later page's confirmation would be about something else. */
   get draft() {
@@ -50,7 +52,12 @@ export class Publisher {
     const found = findConfirmation(draft.signal, earlier);
     if (!found || (draft.knownId && found.id && found.id !== draft.knownId)) return;
     this.forget();
-    session.publish({ ...draft.ad, id: found.id ?? draft.ad.id, confirmed: true });
+    const ad = { ...draft.ad, id: found.id ?? draft.ad.id, confirmed: true };
+    const saved = JSON.stringify([session.account, ad]);
+    // Saving again with no change is not one more published session. With no id, work since then may be a new ad.
+    if (saved === this.#lastSaved && (ad.id || session.iteration === 0)) return;
+    this.#lastSaved = saved;
+    session.publish(ad);
     return session;
   }
 }

@@ -65,3 +65,37 @@ def test_three_rounds_where_the_extension_is_not_granted(page, demo, log):
     assert three_rounds(page, log) == log.events()
     expect(page.get_by_text("made up")).to_be_visible()
     assert accessibility_violations(page) == []
+
+
+def test_the_cards_stay_put_when_the_list_appears(page, demo):
+    page.set_viewport_size({"width": 1280, "height": 900})
+    page.goto(f"{demo}/demo/")
+    panel = Panel(page).ready()
+    places = lambda: [page.locator(part).bounding_box() for part in ("#keywords", ".publish")]  # noqa: E731
+    before = places()
+    page.type("#keywords", "running shoes\n")
+    panel.round(1)
+    assert places() == before
+
+
+def test_a_save_keeps_its_code_and_only_a_change_is_published_again(page, demo, log):
+    page.goto(f"{demo}/demo/")
+    panel = Panel(page).ready()
+    code = panel.element.locator(".code")
+    first = code.inner_text()
+    page.type("#keywords", "running shoes\n")
+    panel.round(1)
+    page.click(".publish")
+    panel.says("Ad recorded")
+    expect(code).to_have_text(first)
+
+    page.type("[name=headline]", "x")
+    page.keyboard.press("Backspace")
+    page.click(".publish")
+    page.wait_for_timeout(700)
+    expect(code).to_have_text(first)
+    page.press("#keywords", "Control+End")
+    page.keyboard.type("sandals\n")
+    expect(code).not_to_have_text(first)
+    page.click(".publish")
+    eventually(page, lambda: [ad["keywords"] for ad in log.ads()], [["running shoes"], ["running shoes", "sandals"]])

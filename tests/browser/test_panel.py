@@ -59,12 +59,36 @@ def test_select_all_copy_add_and_undo(page, panel):
     expect(page.locator("#negatives")).to_have_value("\n".join(shown))
 
 
-def test_negatives_hide_rows_at_once_and_in_the_next_round(page, panel):
-    assert any("boots" in keyword for keyword in panel.keywords())
-    page.type("#negatives", "boots")
-    expect(panel.element.locator("[data-keyword*=boots]")).to_have_count(0)
+def ranks_are_positions(panel):
+    ranks = panel.element.locator(".row").evaluate_all("rows => rows.map(row => row.dataset.rank)")
+    return len(ranks) == 20 and all(rank in (None, str(position)) for position, rank in enumerate(ranks, 1))
+
+
+@pytest.mark.parametrize(("box", "negative"), [("#negatives", "boots"), ("#field", "-boots\n")])
+def test_negatives_grey_rows_in_place_and_keep_them_out_of_the_next_round(page, panel, box, negative):
+    blocked = [keyword for keyword in panel.keywords() if "boots" in keyword]
+    panel.row(blocked[0]).get_by_role("checkbox").check()
+    page.press(box, "Control+End")
+    page.keyboard.type(negative)
+    expect(panel.element.locator(".greyed")).to_have_text([f"Blocked by a negative keyword: {one}" for one in blocked])
+    assert ranks_are_positions(panel)
+    expect(panel.button(f"Add {blocked[0]}").or_(panel.button("Add 1 selected"))).to_have_count(0)
+    assert accessibility_violations(page, "keykin-panel") == []
     panel.button("More ideas").click()
     assert not any("boots" in keyword for keyword in panel.round(2))
+
+
+def test_a_negative_typed_while_the_round_is_on_its_way_greys_its_rows_until_deleted(page, visit, relay):
+    panel, released = visit(), threading.Event()
+    relay.interfere = lambda path, _: None if not path.endswith("/rounds") or released.wait(20) else relay.HANG_UP
+    page.type("#field", "sneakers\n")
+    page.fill("#negatives", "boots")
+    page.wait_for_timeout(200)
+    released.set()
+    assert not any("boots" in keyword for keyword in panel.round(1))
+    assert ranks_are_positions(panel)
+    page.fill("#negatives", "")
+    panel.add(panel.element.locator("[data-keyword*=boots]").first.get_attribute("data-keyword"))
 
 
 def test_the_list_does_not_change_under_the_pointer(page, panel, relay, log):
@@ -78,6 +102,8 @@ def test_the_list_does_not_change_under_the_pointer(page, panel, relay, log):
     panel.add(shown[1])
     page.mouse.move(1100, 10)
     assert shown[1] not in panel.round(2)
+    panel.says(f"Already in the ad: {shown[1]}")
+    assert ranks_are_positions(panel)
     eventually(page, lambda: log.events()[2:], [("accepted", shown[1], 1, 2)])
 
 
@@ -157,6 +183,23 @@ def test_senses_counts_meanings_and_rewrites_are_shown_accessibly(page, visit, r
         lambda: [(row.type, row.iteration, row.rank, row.original) for row in log.rows() if row.source == "rewrite"],
         [("offered", 1, 1, "ornage"), ("accepted", 1, 1, "ornage")],
     )
+
+
+def test_a_rewrite_stands_alone_where_there_is_no_list(page, visit, relay, log):
+    released = threading.Event()
+    rewrites = answer(rewrites=[{"keyword": "free reader", "score": 2}, {"keyword": "card reader", "score": 1}])
+    relay.interfere = lambda path, _: rewrites if path.endswith("/rewrites") and released.wait(20) else None
+    panel = visit()
+    page.fill("#negatives", "free")
+    page.type("#field", "zzqqx\n")
+    expect(panel.element.locator(".unseen")).not_to_be_empty()
+    expect(panel.element.locator(".notice")).to_have_count(0)
+    released.set()
+    expect(panel.element.locator(".notice")).to_have_text(["“zzqqx” is rarely used: try card reader"])
+    expect(panel.element.locator(".notice strong")).to_have_text("card reader")
+    panel.button("Add card reader").click()
+    panel.says("Build on this ad")
+    eventually(page, lambda: log.events()[1:], [("offered", "card reader", 1, 1), ("accepted", "card reader", 1, 1)])
 
 
 def test_portuguese(page, visit, relay):

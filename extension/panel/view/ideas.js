@@ -31,8 +31,6 @@ export class Ideas {
   #current;
   #limit = PAGE;
   #sense = "";
-  /** @type {(keyword: string) => boolean} */
-  #allowed = () => true;
   /** @type {(keyword: string) => RowState} */
   #stateOf = () => "open";
 
@@ -81,14 +79,12 @@ export class Ideas {
   }
 
   get selection() {
-    return [...this.#built.values()]
-      .filter((row) => row.isSelected && this.#allowed(row.suggestion.keyword))
-      .map((row) => row.suggestion);
+    return [...this.#built.values()].filter((row) => row.isSelected).map((row) => row.suggestion);
   }
 
   /** @param {string} keyword */
   rankOnScreen(keyword) {
-    const row = this.#rows.find(({ suggestion, state }) => suggestion.keyword === keyword && state !== "dismissed");
+    const row = this.#rows.find(({ suggestion, isGreyed }) => suggestion.keyword === keyword && !isGreyed);
     return this.list.checkVisibility() ? row?.suggestion.rank : undefined;
   }
 
@@ -96,19 +92,12 @@ export class Ideas {
   show(round) {
     const hadFocus = this.list.matches(":focus-within");
     [this.#round, this.#limit, this.#sense, this.#filter.value] = [round, PAGE, "", ""];
-    this.#allowed = () => true;
     this.#built.clear();
     this.list.classList.toggle("long", (round?.suggestions.length ?? 0) > SHORT);
     this.#drawAbout();
     this.#draw();
     this.list.scrollTop = 0;
     if (hadFocus) this.#current?.focus();
-  }
-
-  /** @param {(keyword: string) => boolean} allowed */
-  restrict(allowed) {
-    this.#allowed = allowed;
-    this.#draw();
   }
 
   /** @param {(keyword: string) => RowState} [stateOf] */
@@ -123,9 +112,7 @@ export class Ideas {
     const words = plain(this.#filter.value).split(" ").filter(Boolean);
     const matching = (this.#round?.suggestions ?? []).filter(
       ({ keyword, sense }) =>
-        this.#allowed(keyword) &&
-        (!this.#sense || sense === this.#sense) &&
-        words.every((word) => plain(keyword).includes(word)),
+        (!this.#sense || sense === this.#sense) && words.every((word) => plain(keyword).includes(word)),
     );
     const rows = matching.slice(0, this.#limit).map((suggestion) => this.#rowFor(suggestion));
     if (rows.length !== this.#rows.length || rows.some((row, index) => row !== this.#rows[index])) {
@@ -193,7 +180,7 @@ export class Ideas {
   /** Copies the ticked suggestions, or else those on screen, and gives the words that say so. */
   #copy() {
     const { selection } = this;
-    const shown = this.#rows.filter(({ state }) => state !== "dismissed").map((row) => row.suggestion);
+    const shown = this.#rows.filter(({ isGreyed }) => !isGreyed).map((row) => row.suggestion);
     // A spreadsheet would run a line that starts like a formula.
     const lines = (selection.length ? selection : shown).map(({ keyword }) => keyword.replace(/^[=+@-]/, "'$&"));
     /** @param {ClipboardEvent} event */

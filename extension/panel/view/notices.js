@@ -9,9 +9,14 @@ import { button, iconButton } from "./controls.js";
 /** @import { Fault, Rewrite } from "../../common/types.js" */
 /** @import { Actions, State } from "./view.js" */
 
-/** @param {string} kind @param {Parameters<typeof icon>[0]} picture @param {string} title @param {Child} text @param {Child[]} buttons */
+/** @param {string} kind @param {Parameters<typeof icon>[0]} picture @param {string | Node} title @param {Child} text @param {Child[]} buttons */
 function notice(kind, picture, title, text, ...buttons) {
-  const words = h("div", { class: "text" }, h("strong", {}, title), text && h("p", {}, text));
+  const words = h(
+    "div",
+    { class: "text" },
+    typeof title === "string" ? h("strong", {}, title) : title,
+    text && h("p", {}, text),
+  );
   return h("div", { class: `notice ${kind}` }, icon(picture), words, ...buttons);
 }
 
@@ -62,7 +67,7 @@ export function rewriteNotice({ keyword, original, snippet }, { acceptRewrite, c
   const element = notice(
     "rewrite",
     "bulb",
-    t("rarelyUsed", original, keyword),
+    h("span", {}, t("rarelyUsed", original), " ", h("strong", { dir: "auto" }, keyword)),
     snippet && h("q", { title: snippet }, snippet),
     iconButton("close", t("dismissOne", keyword), () => closeRewrite(keyword)),
     iconButton("plus", t("addOne", keyword), () => acceptRewrite(keyword), "add"),

@@ -8,7 +8,7 @@ import { button, iconButton } from "./controls.js";
 /** @import { Suggestion } from "../../common/types.js" */
 /** @import { Actions } from "./view.js" */
 
-/** @typedef {"open" | "added" | "typed" | "dismissed"} RowState */
+/** @typedef {"open" | "added" | "typed" | "dismissed" | "blocked" | "held"} RowState */
 
 const compact = new Intl.NumberFormat(language, { notation: "compact" });
 
@@ -51,6 +51,11 @@ export class Row {
     return this.state === "open" && this.checkbox.checked;
   }
 
+  /** It only keeps the place of an idea that is no longer on offer. */
+  get isGreyed() {
+    return this.state === "dismissed" || this.state === "blocked" || this.state === "held";
+  }
+
   /** @param {RowState} state */
   mark(state) {
     if (state === this.state) return;
@@ -58,9 +63,18 @@ export class Row {
     const { keyword, rank } = suggestion;
     const hadFocus = element.matches(":focus-within");
     this.state = element.dataset.state = state;
-    if (state === "dismissed") {
+    element.classList.toggle("greyed", this.isGreyed);
+    if (this.isGreyed) {
       delete element.dataset.keyword;
       delete element.dataset.rank;
+    }
+    if (state === "blocked" || state === "held") {
+      const why = t(state, keyword);
+      // A button, so that the arrow keys pass through the row and a screen reader says why.
+      const sign = iconButton(state === "held" ? "check" : "alert", why, () => {});
+      sign.setAttribute("aria-disabled", "true");
+      fill(element, h("span", { class: "text reason" }, why), sign);
+    } else if (state === "dismissed") {
       const restore = button(t("restore"), () => this.#actions.dismiss(suggestion, false), "quiet");
       restore.setAttribute("aria-label", t("restoreOne", keyword));
       // The gap keeps a double click on "dismiss" from landing on "restore".

@@ -33,6 +33,7 @@ import { choosingNotice, emptyNotice, idleNotice, rewriteNotice, skeleton, troub
  * @property {{fault: Fault, detail?: string}} [trouble]
  * @property {"asking" | "pointing"} [choosing]
  * @property {boolean} loading
+ * @property {boolean} lookingUp A rewrite may be about to come.
  * @property {boolean} waiting
  * @property {string} code
  * @property {string} [method]
@@ -47,6 +48,8 @@ export class View {
   #actions;
   /** @type {Round | undefined} */
   #round;
+  /** Whether a rewrite has stood beside this round. */
+  #rewritten = false;
   #collapsed = false;
   #redraw = { account: redrawer(), notice: redrawer(), trouble: redrawer(), rewrites: redrawer() };
 
@@ -120,6 +123,7 @@ export class View {
   /** @param {Round} round */
   showRound(round) {
     this.#round = round;
+    this.#rewritten = false;
     this.ideas.show(round);
     this.say("");
     const count = round.suggestions.length;
@@ -128,6 +132,7 @@ export class View {
 
   /** @param {Rewrite[]} rewrites */
   showRewrites(rewrites) {
+    this.#rewritten ||= rewrites.length > 0;
     this.#redraw.rewrites(rewrites, () => {
       if (this.#rewrites.matches(":focus-within")) this.#more.focus();
       fill(this.#rewrites, ...rewrites.map((rewrite) => rewriteNotice(rewrite, this.#actions)));
@@ -163,7 +168,7 @@ export class View {
 
     this.#redraw.account([state.account, state.method], () => this.#drawAccount(state));
     this.#redraw.trouble(trouble, () => fill(this.#trouble, trouble && troubleNotice(trouble, this.#actions)));
-    const notice = choosing ?? (listed ? "" : loading ? "loading" : trouble ? "" : this.#round ? "empty" : "idle");
+    const notice = choosing ?? (listed ? "" : this.#inPlaceOfList(state));
     this.#redraw.notice([notice, this.#round?.reason, state.keywords > 0, state.separators], () => {
       fill(
         this.#notice,
@@ -173,6 +178,14 @@ export class View {
         notice === "idle" && idleNotice(state),
       );
     });
+  }
+
+  /** An empty round's advice, such as to check the spelling, would contradict a rewrite. @param {State} state */
+  #inPlaceOfList({ loading, lookingUp, trouble }) {
+    if (loading) return "loading";
+    if (trouble || this.#rewrites.hasChildNodes()) return "";
+    if (lookingUp) return "loading";
+    return this.#round && !this.#rewritten ? "empty" : "idle";
   }
 
   /** @param {State} state */
