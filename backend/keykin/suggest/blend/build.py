@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from keykin.progress import Progress
 from keykin.suggest.blend.index import PREFIX
 from keykin.suggest.blend.indexing import make_index
 from keykin.suggest.blend.network import Example, built_in, fit
@@ -11,7 +12,7 @@ from keykin.suggest.blend.vocabulary import Vocabulary, make_vocabulary
 from keykin.suggest.corpus import Corpus
 from keykin.suggest.methods import BuildOptions
 from keykin.suggest.privacy import is_shared
-from keykin.suggest.types import Arrays, Progress
+from keykin.suggest.types import Arrays
 
 
 def build(corpus: Corpus, _built: Arrays, options: BuildOptions, progress: Progress) -> Arrays:

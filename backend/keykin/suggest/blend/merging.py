@@ -10,11 +10,10 @@ from keykin.suggest.blend.searches import Searches
 from keykin.suggest.blend.sight import Sight
 from keykin.suggest.blend.words import words_of
 from keykin.suggest.privacy import Viewer
-from keykin.suggest.reasons import Wording, searched
+from keykin.suggest.reasons import CONTAINS, searched
 from keykin.suggest.strings import MISSING
 from keykin.suggest.types import Request, Suggestion
 
-_CONTAINS: Wording = {"en": "contains “{}”, {}", "pt": "contém “{}”, {}"}
 # The best suggestions say what the ad is about.
 CONTEXT_ROWS = 30
 MAX_ANCHORS, MAX_READ = 8, 120
@@ -56,7 +55,7 @@ def with_searches(
     scale = (context[:3][-1].score if context else 0.5) / log1p(max((entry[1] for entry in ranked), default=1))
     queries = (
         Suggestion(
-            text, round(worth * scale, 4), _CONTAINS[language].format(anchor, searched(count, language)), searches=count
+            text, round(worth * scale, 4), CONTAINS[language].format(anchor, searched(count, language)), searches=count
         )
         for worth, count, text, anchor in ranked
     )

@@ -59,6 +59,8 @@ def _uses(index: Index, sight: Sight, seed: int, suggested: Ids) -> Floats:
     """Which of the seed's ads have which suggestion. Ads that have none are left out."""
     term, own = index.word_count + seed, sight.own_ads
     ads = index.all_ads.ids[index.all_ads.starts[term] : index.all_ads.starts[term + 1]]
+    if sight.gists[seed] != SHARED:
+        ads = ads[ads.searchsorted(own.start) : ads.searchsorted(own.stop)]
     ads = ads[:: 1 + len(ads) // MAX_ADS]
     gists, rows = index.ad_gists.entries(ads), np.arange(len(ads)).repeat(index.ad_gists.lengths(ads))
     least = np.where((ads >= own.start) & (ads < own.stop), OWN, SHARED)
