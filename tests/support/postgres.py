@@ -33,7 +33,8 @@ def private_postgres():
 
 
 def new_database(server_url):
+    """An empty schema, which is far quicker to make and remove than a whole database."""
     name = f"test_{uuid.uuid4().hex}"
     with psycopg.connect(server_url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return server_url.replace("/postgres?", f"/{name}?")
+        connection.execute(f"CREATE SCHEMA {name}")
+    return f"{server_url}&options=-csearch_path%3D{name}"

@@ -111,6 +111,8 @@ def test_a_build_killed_while_saving_leaves_the_old_model(keykin, server, seen):
 
 def test_a_full_disk_fails_the_import_and_the_build_and_nothing_else(keykin, server, token):
     old = served_model(server)
+    # Reading takes in the ads published so far, which leaves the import's own writes as the first to fail.
+    assert imported(keykin, "full") == []
     assert "database" in with_full_disk(keykin, "import", "ads", keykin.file("full.jsonl", many_ads("full", 5000)))
     assert (keykin.home / "catalogue.db-wal").stat().st_size == 0, "the failed import gives its space back"
     assert imported(keykin, "full") == []
