@@ -69,7 +69,7 @@ def neighbourhood(backend: Backend, typed: list[str], advertiser: str) -> Neighb
         if (number := known.find(keyword)) == MISSING:
             return {}
         edges = suggester.sources.neighbourhoods.of([number], viewer)
-        found = zip(map(known.__getitem__, edges.ids.tolist()), edges.scores.tolist(), strict=True)
+        found = zip(map(known.__getitem__, edges["id"].tolist()), edges["score"].tolist(), strict=True)
         return {text: score for text, score in found if text not in typed and not is_blocked(text, blocked)}
 
     near = {seed: found for seed in typed if (found := neighbours(seed))}

@@ -1,7 +1,6 @@
 """Each keyword's neighbours in the synonymy graph, through the Redis cache."""
 
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,21 +9,13 @@ from keykin.cache import Cache
 from keykin.suggest.graph.options import NEAREST
 from keykin.suggest.model import Model
 from keykin.suggest.privacy import Viewer
-from keykin.suggest.types import Ids
 
-EDGE = np.dtype([("id", "<i4"), ("score", "<f4")])
+# Read as one little-endian integer, an edge sorts by its id, and NumPy moves it faster than a record.
+EDGE = np.dtype([("score", "<f4"), ("id", "<i4")])
+PACKED_EDGE = np.dtype("<i8")
 CACHE_SECONDS = 24 * 3600
 # A catch-all ad would push everyone else's neighbourhoods out of the cache.
 MAX_CACHED_SEEDS = 200
-
-
-class Edges(NamedTuple):
-    """The seeds' neighbourhoods, one after another, each by falling score."""
-
-    ids: Ids
-    scores: NDArray[np.float32]
-    # Where each seed's neighbourhood ends.
-    ends: NDArray[np.int64]
 
 
 class Neighbourhoods:
@@ -34,18 +25,15 @@ class Neighbourhoods:
         self._cache = cache
         self._prefix = f"keykin:near:{model.info.version}:"
 
-    def of(self, seeds: list[int], viewer: Viewer) -> Edges:
-        """For each seed, the nearest 100 that the viewer may see. The cache holds the hidden ones too."""
+    def of(self, seeds: list[int], viewer: Viewer) -> NDArray[np.void]:
+        """For each seed in turn, edges to the nearest 100 that the viewer may see. The cache holds hidden ones too."""
         rows = self._cached(seeds) if len(seeds) <= MAX_CACHED_SEEDS else [self._stored(seed) for seed in seeds]
         edges = np.frombuffer(b"".join(rows), EDGE)
         visible = viewer.sees.take(edges["id"]).nonzero()[0]
-        bounds = [0]
-        for row in rows:
-            bounds.append(bounds[-1] + len(row) // EDGE.itemsize)
-        firsts = visible.searchsorted(bounds).tolist()
-        kept = [visible[first : min(end, first + NEAREST)] for first, end in pairwise(firsts)]
-        edges = edges.take(np.concatenate(kept)) if kept else edges
-        return Edges(edges["id"], edges["score"], np.add.accumulate([len(row) for row in kept], dtype=np.int64))
+        firsts = visible.searchsorted([0, *accumulate([len(row) // EDGE.itemsize for row in rows])]).tolist()
+        if any(end - first > NEAREST for first, end in pairwise(firsts)):
+            visible = np.concatenate([visible[first : min(end, first + NEAREST)] for first, end in pairwise(firsts)])
+        return edges.view(PACKED_EDGE).take(visible).view(EDGE)
 
     def _cached(self, seeds: list[int]) -> list[bytes]:
         keys = [f"{self._prefix}{seed}" for seed in seeds]

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keykin.keywords import Keyword
-from keykin.progress import Progress as Progress
 from keykin.records import DEFAULT_LIMIT, Language
 
 Arrays = Mapping[str, NDArray[Any]]

@@ -1,14 +1,17 @@
 """Run the app on Granian, one worker process a core."""
 
+import fcntl
 import gc
 import multiprocessing
 import os
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import flask
 from granian import Granian
@@ -57,14 +60,31 @@ def run_server(
         log_dictconfig=_LOG_TO_STDERR,
     )
     server.on_startup(on_start)
-    server.serve(target_loader=partial(_worker_app, settings, demo_token), wrap_loader=False)
+    server.serve(target_loader=partial(_worker_app, settings, workers, demo_token), wrap_loader=False)
 
 
-def _worker_app(settings: Settings, demo_token: str | None) -> flask.Flask:
+def _keep_to_one_core(home: Path, workers: int) -> None:
+    """A worker's threads take turns at the interpreter, and handing it to another core costs a third of a round.
+
+    Only where there is a worker for each core. A lock says which core is taken, and dies with its worker.
+    """
+    if sys.platform == "linux" and len(cores := os.sched_getaffinity(0)) == workers:
+        for core in sorted(cores):
+            lock = os.open(home / f"core-{core}.lock", os.O_CREAT | os.O_RDWR, 0o600)
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                os.sched_setaffinity(0, {core})
+                return
+            except OSError:
+                os.close(lock)
+
+
+def _worker_app(settings: Settings, workers: int, demo_token: str | None) -> flask.Flask:
     from keykin.services.backend import Backend
     from keykin.services.rewriting import Rewriter
     from keykin.web.app import create_app
 
+    _keep_to_one_core(settings.home, workers)
     backend = Backend(settings)
     app = create_app(backend, demo_token)
     warmed = None

@@ -63,7 +63,7 @@ class Ranker:
     def _edges(self, viewer: Viewer, forms: Forms, reading: Reading) -> tuple[Ids, Floats]:
         seeds = [forms.keyword(seed.gist) for seed in reading.seeds if seed.gist != MISSING][-MAX_GRAPH_SEEDS:]
         edges = self._sources.neighbourhoods.of(seeds, viewer)
-        return self._index.keyword_gist.take(edges.ids), edges.scores.copy()
+        return self._index.keyword_gist.take(edges["id"]), edges["score"].copy()
 
     def _knows_a_word(self, reading: Reading, sight: Sight) -> bool:
         words = reading.tokens[:-1]["word"][~reading.tokens[:-1]["is_function_word"]]

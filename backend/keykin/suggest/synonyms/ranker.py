@@ -7,6 +7,7 @@ import numpy as np
 
 from keykin.records import Language
 from keykin.suggest.methods import Sources
+from keykin.suggest.neighbourhoods import PACKED_EDGE
 from keykin.suggest.privacy import Viewer
 from keykin.suggest.reasons import Wording, usage
 from keykin.suggest.strings import MISSING
@@ -27,20 +28,23 @@ class Ranker:
         keywords = self._sources.keywords
         seeds = [seed for seed in map(keywords.find, request.keywords) if seed != MISSING]
         edges = self._sources.neighbourhoods.of(seeds, viewer)
-        if not len(edges.ids):
+        if not len(edges):
             return
-        by_id = edges.ids.argsort(kind="stable")
-        ids = edges.ids.take(by_id)
-        bounds = np.concatenate(([True], ids[1:] != ids[:-1], [True])).nonzero()[0]
+        edges.view(PACKED_EDGE).sort()
+        ids, is_bound = edges["id"], np.ones(len(edges) + 1, bool)
+        np.not_equal(ids[1:], ids[:-1], out=is_bound[1:-1])
+        bounds = is_bound.nonzero()[0]
         firsts = bounds[:-1]
         overlaps = bounds[1:] - firsts
-        means = np.add.reduceat(edges.scores.take(by_id), firsts, dtype=np.float64) / overlaps
+        means = np.add.reduceat(edges["score"].astype(float), firsts) / overlaps
         # A similarity is at most 1, so one more seed always outweighs it.
-        order = (-2 * overlaps - means).argsort(kind="stable")
+        order = (-2.0 * overlaps - means).argsort(kind="stable")
 
         alone, counts = len(request.keywords) == 1, viewer.advertiser_counts.data
-        ranked = ids.take(firsts.take(order)).data, overlaps.take(order).data, means.take(order).round(6).data
-        for keyword, overlap, mean in zip(*ranked, strict=True):
+        # Only the first few are read, and a memoryview gives single items fastest.
+        id_at, first_of, overlap_of, mean_of = ids.data, firsts.data, overlaps.data, means.data
+        for found in order.data:
+            keyword, overlap, mean = id_at[first_of[found]], overlap_of[found], int(mean_of[found] * 1e6 + 0.5) / 1e6
             reason = _reason(alone, overlap, counts[keyword], request.language)
             yield Suggestion(keywords[keyword], mean, reason, overlap=overlap)
 
