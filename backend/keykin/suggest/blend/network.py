@@ -35,6 +35,7 @@ _BUILT_IN = {
     "has_function_word_at_edge": -0.7,
     "is_pair": -0.5,
     "holds_a_seed": 1.0,
+    "like_seeds": 2.5,
     "in_text": 0.8,
     "letters_in_ad": 0.5,
     "mean_support": 0.6,
