@@ -39,6 +39,11 @@ export function parseKeyword(typed) {
   }
 }
 
+/** @param {string} typed */
+export function isNegative(typed) {
+  return !/^[a-z0-9]/i.test(typed) && parseKeyword(typed).negative;
+}
+
 /** @param {string} keyword Already parsed. */
 export function isUsable(keyword) {
   return (

@@ -1,7 +1,7 @@
 // One campaign editor on one page: its keyword field, its limits, and the rest of the ad.
 
 import { all } from "../common/dom.js";
-import { isUsable, keywordsOf, parseKeyword } from "../common/keywords.js";
+import { isNegative, isUsable, keywordsOf, parseKeyword } from "../common/keywords.js";
 import { isTextBox, valueOf } from "./keyboard.js";
 import { Control, controlsIn } from "./labels.js";
 import { listedNegatives } from "./staged-list.js";
@@ -78,6 +78,11 @@ export class Editor {
 
   /** @returns {Ad} What a save would keep. */
   readAd() {
+    return { ...this.readContext(), keywords: keywordsOf(this.field.saved()) };
+  }
+
+  /** @returns {Omit<Ad, "keywords">} The ad without its keywords, which are the slow part of a large one. */
+  readContext() {
     const others = controlsIn(this.scope).filter(({ root }) => root !== this.control.root);
     /** @param {keyof LABELS} part @param {string} [selector] */
     const values = (part, selector) => {
@@ -89,14 +94,12 @@ export class Editor {
     /** @param {keyof LONGEST} part @param {string | undefined} text */
     const cut = (part, text) => (text ? [...text].slice(0, LONGEST[part]).join("") : undefined);
     const [[campaign], [group]] = [values("campaign"), values("group")];
-    const entries = this.field.saved();
     return {
       id: cut("id", this.id ?? (campaign && group && `${campaign} / ${group}`)),
       title: cut("title", values("title", this.profile?.title).join(" | ")),
       description: cut("description", values("description", this.profile?.description).join(" ")),
       url: cut("url", values("url", this.profile?.url)[0]),
-      keywords: keywordsOf(entries),
-      negatives: this.#negatives(others, entries),
+      negatives: this.#negatives(others, this.field.saved()),
     };
   }
 
@@ -121,7 +124,7 @@ export class Editor {
       ? all(document, selector).map((box) => new Control(box))
       : others.filter((box) => box.isNegativeKeywords);
     const negatives = [
-      ...entries.filter((entry) => parseKeyword(entry).negative).map((entry) => entry.slice(1)),
+      ...entries.filter((entry) => isNegative(entry)).map((entry) => entry.slice(1)),
       ...boxes.flatMap(entriesOf),
       ...(this.field instanceof StagingField ? listedNegatives(this.scope) : []),
     ].filter((entry) => isUsable(parseKeyword(entry).keyword));

@@ -25,6 +25,8 @@ export class TextField {
   #openStart;
   /** @type {string | undefined} */
   #reportedValue;
+  /** One keystroke reads the field many times, and it may hold thousands of keywords. */
+  #split = { value: "", entries: splitEntries("", "") };
   /** @type {(change: Change) => void} */
   #report = () => {};
 
@@ -166,7 +168,9 @@ export class TextField {
   }
 
   #entries() {
-    return splitEntries(this.input.value, this.separators);
+    const { value } = this.input;
+    if (value !== this.#split.value) this.#split = { value, entries: splitEntries(value, this.separators) };
+    return this.#split.entries;
   }
 
   #openEntry() {

@@ -70,7 +70,7 @@ export class Rounds {
     this.#wanted = this.#failed = undefined;
     this.loading = true;
     const editor = this.#audience.editor();
-    const { title, description, negatives } = editor.readAd();
+    const { title, description, negatives } = editor.readContext();
     const body = { ...request, title, description, negatives, rules: editor.rules, limit: DEPTH, language };
     const reply = await this.#session.round(body);
     this.loading = false;

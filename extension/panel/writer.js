@@ -33,7 +33,7 @@ function inTurn(session, write) {
  * @returns {(keyword: string) => boolean}
  */
 export function allowedIn(editor) {
-  const isBlocked = blockedBy(editor.readAd().negatives ?? []);
+  const isBlocked = blockedBy(editor.readContext().negatives ?? []);
   return (keyword) => obeys(keyword, editor.rules) && !isBlocked(keyword);
 }
 
