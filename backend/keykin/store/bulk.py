@@ -1,6 +1,7 @@
 """Read and write many rows at the driver's speed."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -40,14 +41,19 @@ def upsert_rows(
 
     A row has the driver's own values for the table's columns in order, without one that the database numbers.
     """
+    sql = _upsert_sql(connection.dialect, table, tuple(key))
+    for batch in batches(rows):
+        connection.exec_driver_sql(sql, batch)
+
+
+@lru_cache(64)
+def _upsert_sql(dialect: sa.Dialect, table: sa.Table, key: tuple[str, ...]) -> str:
     names = [column.name for column in table.columns if column is not table.autoincrement_column]
-    key = key or [column.name for column in table.primary_key]
-    statement = insert(connection.dialect, table).inline()
+    key = key or tuple(column.name for column in table.primary_key)
+    statement = insert(dialect, table).inline()
     statement = statement.on_conflict_do_update(
         index_elements=key, set_={name: statement.excluded[name] for name in names if name not in key}
     )
     # SQLAlchemy's handling of each row's parameters costs several times the write itself.
-    positional = type(connection.dialect)(paramstyle=("qmark" if connection.dialect.name == "sqlite" else "format"))  # type: ignore[call-arg]
-    sql = str(statement.compile(dialect=positional, column_keys=names))
-    for batch in batches(rows):
-        connection.exec_driver_sql(sql, batch)
+    positional = type(dialect)(paramstyle=("qmark" if dialect.name == "sqlite" else "format"))  # type: ignore[call-arg]
+    return str(statement.compile(dialect=positional, column_keys=names))

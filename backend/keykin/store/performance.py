@@ -31,6 +31,22 @@ performance = sa.Table(
     sqlite_with_rowid=False,
 )
 
+# Built once, with a `Scope` for parameters: an operator's file runs them for each of thousands of advertisers.
+_FIRST, _LAST = sa.bindparam("first_day", type_=sa.Date), sa.bindparam("last_day", type_=sa.Date)
+_TOUCHING = sa.and_(
+    performance.c.advertiser == sa.bindparam("advertiser"),
+    performance.c.ad.in_(sa.bindparam("ads", expanding=True)),
+    (performance.c.keyword == WHOLE_AD) == sa.bindparam("whole_ads"),
+    performance.c.first_day <= _LAST,
+    performance.c.last_day >= _FIRST,
+)
+_CLEAR = performance.delete().where(_TOUCHING)
+_FIND_OVERLAP = (
+    sa.select(*performance.c["ad", "period_from", "period_to"])
+    .where(_TOUCHING, (performance.c.period_from < _FIRST) | (performance.c.period_to > _LAST))
+    .limit(1)
+)
+
 
 class Figures(NamedTuple):
     """One row of the table. An ad's periods never overlap, so rows can be added up."""
@@ -79,18 +95,15 @@ def save_performance(connection: sa.Connection, rows: Iterable[Figures], period:
 
 def partly_overlapped(connection: sa.Connection, scope: Scope) -> Overlap | None:
     """A stored period that lies partly inside the scope's days and partly outside."""
-    columns = performance.c
-    query = sa.select(columns.ad, columns.period_from, columns.period_to).limit(1)
-    query = query.where((columns.period_from < scope.first_day) | (columns.period_to > scope.last_day))
-    for touching in _touching(scope):
-        if row := connection.execute(query.where(touching)).first():
+    for values in _batched(scope):
+        if row := connection.execute(_FIND_OVERLAP, values).first():
             return Overlap(*row)
     return None
 
 
 def clear_periods(connection: sa.Connection, scope: Scope) -> int:
     """Delete the rows that touch the scope's days, and count them."""
-    return sum(connection.execute(performance.delete().where(touching)).rowcount for touching in _touching(scope))
+    return sum(connection.execute(_CLEAR, values).rowcount for values in _batched(scope))
 
 
 def read_totals(store: Store, advertiser: str | None = None, since: date = date.min) -> Iterator[Totals]:
@@ -105,9 +118,5 @@ def read_totals(store: Store, advertiser: str | None = None, since: date = date.
         yield from map(Totals._make, connection.execute(query.group_by(*keys).execution_options(yield_per=5000)))
 
 
-def _touching(scope: Scope) -> Iterator[sa.ColumnElement[bool]]:
-    columns = performance.c
-    days = (columns.first_day <= scope.last_day) & (columns.last_day >= scope.first_day)
-    kind = columns.keyword == WHOLE_AD if scope.whole_ads else columns.keyword != WHOLE_AD
-    for batch in batches(scope.ads):
-        yield (columns.advertiser == scope.advertiser) & columns.ad.in_(batch) & kind & days
+def _batched(scope: Scope) -> Iterator[dict[str, object]]:
+    return (scope._asdict() | {"ads": ads} for ads in batches(scope.ads))
