@@ -71,6 +71,8 @@ def keykin() -> None:
 def main() -> None:
     # Everything that Keykin writes may hold advertisers' keywords.
     os.umask(0o077)
+    # Keykin's dense matrices are tiny, so BLAS threads would only spin. The server's workers inherit this.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Loading libraries and ads makes many objects and few cycles; the default would scan them over and over.
     gc.set_threshold(200_000)
     # Likewise on the way out, where the passes over a loaded Numba would only delay the exit.

@@ -44,8 +44,6 @@ def claim_address(host: str, port: int) -> str:
 def run_server(
     settings: Settings, address: str, port: int, workers: int, demo_token: str | None, on_start: Callable[[], None]
 ) -> None:
-    # The workers already fill the cores, and a round's matrices are tiny.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     server = Granian(
         "keykin",
         address=address,

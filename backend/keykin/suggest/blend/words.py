@@ -57,7 +57,7 @@ def word_key(word: str) -> int:
     return int.from_bytes(blake2b(stem(word).encode(), digest_size=7).digest())
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 15)
 def words_of(keyword: str) -> Words:
     texts = WORD.findall(keyword)
     keys = frozenset(map(word_key, texts))
