@@ -23,12 +23,12 @@ def read(path):
 
 def test_it_asks_for_the_backend_and_the_sites_alone(tmp_path):
     sites = ["--site", "HTTPS://Ads.Example.com:443/new?x", "http://[::1]:81", "--site", "https://anúncios.example"]
-    assert run(tmp_path, *BACKEND, *sites, "--token", "kk_se-cret\n").exit_code == 0
+    assert run(tmp_path, *BACKEND, *sites, "--token", "secret\n").exit_code == 0
     origins = ["https://ads.example.com", "https://xn--anncios-71a.example", "http://[::1]:81"]
     manifest = read(tmp_path / "manifest.json")
     assert manifest["content_scripts"][0]["matches"] == [f"{origin}/*" for origin in origins]
     assert manifest["host_permissions"] == [f"{origin}/*" for origin in ["https://keykin.example.com", *origins]]
-    assert read(tmp_path / "config.json") == {"backend": BACKEND[1][:-1], "sites": origins, "token": "kk_se-cret"}
+    assert read(tmp_path / "config.json") == {"backend": BACKEND[1][:-1], "sites": origins, "token": "secret"}
     assert (tmp_path / "config.json").stat().st_mode & 0o077 == 0
 
 
@@ -39,7 +39,7 @@ def test_it_asks_for_the_backend_and_the_sites_alone(tmp_path):
         (["--site", "https://*.example.com"], "is not an address"),
         (["--site", "<all_urls>"], "is not an address"),
         (["--site", "https://example.com:port"], "is not an address"),
-        *((["--token", token], "not a token") for token in ("", "TOKEN", "$token", "kk_", "kk_a b", "Bearer kk_a")),
+        (["--token", ""], "token is empty"),
         (["https://example.com"], "Sites follow --site"),
     ],
 )
@@ -51,14 +51,14 @@ def test_a_mistake_writes_nothing(tmp_path, arguments, message):
 
 
 def test_it_replaces_an_earlier_copy_but_no_other_folder(tmp_path):
-    assert run(tmp_path / "copy", *BACKEND, "--token", "kk_old").exit_code == 0
+    assert "does not look like a token" in run(tmp_path / "copy", *BACKEND, "--token", "old").stderr
     assert run(tmp_path / "copy", *BACKEND).exit_code == 0
     assert read(tmp_path / "copy/config.json")["token"] is None
     assert "holds other files" in run(tmp_path, *BACKEND).stderr
 
 
 def test_a_store_zip_never_holds_a_token(tmp_path):
-    assert "cannot hold --token" in run(tmp_path / "store.zip", "--token", "kk_secret").stderr
+    assert "cannot hold --token" in run(tmp_path / "store.zip", "--token", "secret").stderr
     assert run(tmp_path / "store.zip").exit_code == 0
     with ZipFile(tmp_path / "store.zip") as archive:
         manifest = json.loads(archive.read("manifest.json"))

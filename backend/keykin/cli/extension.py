@@ -49,6 +49,8 @@ def extension(
         say(f"Wrote {folder}. Upload it to {'addons.mozilla.org' if firefox else 'the Chrome Web Store'}.")
         return
     write_extension(folder, backend, sites + more_sites, token, firefox, profiles)
+    if token and not token.strip().startswith("kk_"):
+        say("That does not look like a token from `keykin token create`, so the backend will probably refuse it.")
     steps = (
         "about:debugging, choose This Firefox, then Load Temporary Add-on, and pick its manifest.json"
         if firefox

@@ -29,10 +29,8 @@ def extension_files(
     """Every file of the extension, by its path."""
     backend = backend and _origin(backend, "backend") + urlsplit(backend.strip()).path.rstrip("/")
     origins = list(dict.fromkeys(_origin(site, "site") for site in sites))
-    if token is not None and not re.fullmatch(r"kk_[A-Za-z0-9_-]+", token := token.strip()):
-        raise KeykinError(
-            "That is not a token: kk_ and then letters, digits, - or _. `keykin token create` prints one."
-        )
+    if token is not None and not re.fullmatch(r"[!-~]+", token := token.strip()):
+        raise KeykinError("The token is empty or holds characters that no token has. `keykin token create` prints one.")
 
     paths = (path for path in sorted(EXTENSION.rglob("*")) if path.is_file())
     files = {path.relative_to(EXTENSION).as_posix(): path.read_bytes() for path in paths}
