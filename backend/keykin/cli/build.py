@@ -37,8 +37,8 @@ def build(
         print_json([info])
     else:
         click.echo(
-            f"Built model {info.version} from {info.ads:,} ads ({info.mined_ads:,} mined): "
-            f"{info.keywords:,} keywords, {info.shared_keywords:,} shared, and {info.queries:,} queries."
+            f"Built model {info.version}: ads {info.ads:,} ({info.mined_ads:,} mined), "
+            f"keywords {info.keywords:,} ({info.shared_keywords:,} shared), queries {info.queries:,}."
         )
     if not info.ads:
         say("There are no ads yet. Add some with `keykin import ads FILE`, then build again.")
