@@ -119,7 +119,11 @@ class Store:
             return server or sa.URL.create("sqlite", database=str(home / f"{part}.db"))
 
         self.catalogue = Database("catalogue", url("catalogue"), wait_seconds=900)
-        self.traffic = Database("traffic", url("traffic"), wait_seconds=30)
+        try:
+            self.traffic = Database("traffic", url("traffic"), wait_seconds=30)
+        except KeykinError:
+            self.catalogue.close()
+            raise
 
     def close(self) -> None:
         self.catalogue.close()

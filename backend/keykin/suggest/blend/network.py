@@ -85,8 +85,8 @@ def fit(examples: list[Example], random: np.random.Generator) -> Network:
         (random.normal(size=(len(FEATURES), HIDDEN_UNITS)) / np.sqrt(len(FEATURES))).astype(np.float32),
         np.zeros(HIDDEN_UNITS, np.float32),
         random.normal(0, 0.1, HIDDEN_UNITS).astype(np.float32),
-        prior.linear * (spread + 0.05),
-        prior.bias + mean @ prior.linear,
+        (prior.linear * (spread + 0.05)).astype(np.float32),
+        (prior.bias + mean @ prior.linear).astype(np.float32),
     )
     for example in examples:
         example.features[:] = (example.features - mean) * scale

@@ -14,7 +14,7 @@ def gist_statistics(gists: Matrix, in_text: Matrix, owner: NDArray[np.int32], we
     """`gists` has the pooled gists of each part, and `in_text` those that stand in its text. One empty row is added."""
     uses, mentions, both = gists.T @ weights, in_text.T @ weights, in_text.multiply(gists).T @ weights
     parts, used = gists.nonzero()
-    owned = incidence(owner[parts], used, (owner.max(initial=0) + 1, gists.shape[1]))
+    owned = incidence(owner[parts], used, (int(owner.max(initial=0)) + 1, gists.shape[1]))
     table = np.zeros(len(uses), GIST_STATISTICS)
     table["advertisers"] = np.log1p(owned.sum(axis=0))
     table["uses"] = np.log1p(uses)

@@ -43,7 +43,7 @@ class Phrases:
         if not len(self._texts):
             return
         ids = self._postings.numbers({self._span(phrase) for phrase in seeds.by_words})
-        ids = ids.take(visible.take(ids).nonzero()[0])
+        ids = ids[visible.take(ids) != 0]
         previous = -1
         for number in _by_falling(popularity.take(ids), ids):
             if number != previous and (seed := seeds.longest_in(text := self._texts[number])):
