@@ -5,10 +5,11 @@ from contextlib import closing
 
 import pytest
 
-from keykin.private_redis import find_redis, private_redis
-from keykin.services.backend import Backend
-from keykin.settings import Settings
-from keykin.web.app import create_app
+from keykin.app import create_app
+from keykin.core.backend import Backend
+from keykin.core.settings import RewriteSettings, Settings
+from keykin.ops.server import find_redis, private_redis
+from keykin.text.encoder import Encoder
 from support.postgres import new_database, private_postgres
 from support.product import Keykin
 
@@ -58,3 +59,8 @@ def client(backend):
 def keykin(tmp_path):
     """The command, on the same home as `backend`."""
     return Keykin(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    return Encoder(RewriteSettings().rewrite_encoder)

@@ -1,3 +1,3 @@
-from keykin.cli.main import main
+from keykin.cli import main
 
 main()

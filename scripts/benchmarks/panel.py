@@ -13,7 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from keykin.services.extension import write_extension
+from keykin.ops.extension.packaging import write_extension
 
 KEYWORDS_PER_AD = 5
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

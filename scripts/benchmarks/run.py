@@ -17,10 +17,10 @@ import psutil
 from inputs import Row, keyword_report, made_up_ads, made_up_documents, part_number
 from panel import keyword_to_paint
 
-from keykin.services.backend import Backend
-from keykin.services.simulation import simulate
-from keykin.settings import Settings
-from keykin.suggest.names import METHODS
+from keykin.core.backend import Backend
+from keykin.core.records import METHODS
+from keykin.core.settings import Settings
+from keykin.ops.demo.loading import simulate
 from support.product import COMMAND, Keykin, Server, Session, http_client
 
 REQUESTS = 300

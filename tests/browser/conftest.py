@@ -11,10 +11,10 @@ from browser.kit.log import Log
 from browser.kit.market import market
 from browser.kit.panel import Panel, eventually
 from browser.kit.servers import Relay, Site, document, serving
-from keykin.services.access import create_token
-from keykin.services.backend import Backend
-from keykin.services.extension import write_extension
-from keykin.settings import Settings
+from keykin.access.grants import create_token
+from keykin.core.backend import Backend
+from keykin.core.settings import Settings
+from keykin.ops.extension.packaging import write_extension
 from support.markets import build_market
 from support.product import Keykin, http_client
 

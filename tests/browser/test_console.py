@@ -9,15 +9,15 @@ from playwright.sync_api import expect
 
 from browser.kit.chromium import launch
 from browser.kit.panel import accessibility_violations
+from keykin.access.grants import block_phrases, create_token
+from keykin.ads.store.ads import changing
+from keykin.ads.store.documents import save_documents
+from keykin.core.backend import Backend
+from keykin.core.records import Document
+from keykin.core.settings import Settings
+from keykin.ops.demo.loading import simulate
 from keykin.rewrite.answers import Rewrite
-from keykin.rewrite.documents import Document
-from keykin.services.access import block_phrases, create_token
-from keykin.services.backend import Backend
-from keykin.services.simulation import simulate
-from keykin.settings import Settings
-from keykin.store.ads import changing
-from keykin.store.documents import save_documents
-from keykin.store.rewrites import add_proposal
+from keykin.rewrite.store import add_proposal
 from support.console import MARKUP
 from support.markets import build_market, small_market
 from support.product import Keykin, Session, http_client

@@ -9,7 +9,7 @@ from werkzeug.serving import make_server
 
 from browser.kit.chromium import launch
 from browser.kit.panel import Panel, accessibility_violations, eventually
-from keykin.web.app import create_app
+from keykin.app import create_app
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ import subprocess
 import warnings
 
 from browser.kit.servers import document
-from keykin.services.extension import FIREFOX_SETTINGS, write_zip
+from keykin.ops.extension.packaging import FIREFOX_SETTINGS, write_zip
 from support.product import free_port, wait_until
 
 with warnings.catch_warnings(action="ignore"):

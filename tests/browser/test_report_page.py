@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 
 from browser.kit.chromium import launch
 from browser.kit.panel import accessibility_violations
-from keykin.experiment.views.page import report_page
-from keykin.services.reporting import make_report
-from keykin.services.simulation import simulate
+from keykin.experiments.report import make_report
+from keykin.experiments.views.page import report_page
+from keykin.ops.demo.loading import simulate
 
 
 def test_the_page_is_accessible_loads_nothing_and_fits_a_phone(playwright, backend, tmp_path):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from browser.kit.panel import eventually
 from browser.kit.servers import serving
-from keykin.services.access import create_token
+from keykin.access.grants import create_token
 
 PROFILE = {"name": "Ours", "field": "#terms", "separators": ";", "saved": {"selector": "output", "id_attribute": "id"}}
 

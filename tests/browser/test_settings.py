@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from browser.kit.editors import PLAIN
 from browser.kit.panel import Panel, accessibility_violations, eventually
 from browser.kit.servers import document
-from keykin.services.access import create_token, token_number
-from keykin.store.tokens import revoke_token
+from keykin.access.grants import create_token, token_number
+from keykin.access.store import revoke_token
 
 RESET = """async () => {
   const { choose } = await import("/background/settings.js");

@@ -5,10 +5,10 @@ import random
 import subprocess
 import unicodedata
 
-from keykin.keywords import fault, parse
-from keykin.paths import EXTENSION, SHARED
-from keykin.suggest.filters import allowed
+from keykin.core.settings import EXTENSION, SHARED
+from keykin.suggest.suggester import allowed
 from keykin.suggest.types import Request, Rules, Suggestion
+from keykin.text.keywords import fault, parse
 
 AWKWARD = [*' \t\n\x00\x1c\x85\xa0\xad\u200b\u2028\u3000\ufeff\ud800-+[]"“”［＋ßİΣςǅﬁ\u0301é😀ab', "c++", "  "]
 

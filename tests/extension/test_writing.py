@@ -7,8 +7,8 @@ from zipfile import ZipFile
 import pytest
 from click.testing import CliRunner
 
-from keykin.cli.main import keykin
-from keykin.paths import EXTENSION
+from keykin.cli import keykin
+from keykin.core.settings import EXTENSION
 
 BACKEND = ["--backend", "https://keykin.example.com/api/"]
 

@@ -3,8 +3,8 @@
 import html
 import re
 
-from keykin.services.access import create_token
-from keykin.web.app import create_app
+from keykin.access.grants import create_token
+from keykin.app import create_app
 
 MARKUP = '<img src=x onerror="alert(1)">{{7*7}}'
 

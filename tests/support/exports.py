@@ -5,13 +5,12 @@ from itertools import count
 import openpyxl
 import pytest
 
-from keykin.errors import KeykinError
-from keykin.imports.tables import Options
-from keykin.services.importing import Import, import_documents, import_queries
-from keykin.services.importing_ads import import_ads
-from keykin.services.importing_performance import import_performance
-from keykin.store.ads import read_ads
-from keykin.store.performance import performance, read_totals
+from keykin.ads.importing import Import, import_ads, import_documents, import_queries
+from keykin.ads.importing_performance import import_performance
+from keykin.ads.readers.tables import Options
+from keykin.ads.store.ads import read_ads
+from keykin.ads.store.performance import performance, read_totals
+from keykin.core.errors import KeykinError
 
 IMPORTS = {
     "ads": import_ads,

@@ -2,13 +2,11 @@
 
 from datetime import date
 
-from keykin.services.access import create_token
-from keykin.store.ads import changing
-from keykin.store.events import find_session
-from keykin.store.performance import Figures, save_performance
-from keykin.store.rounds import add_round
-from keykin.store.sessions import sessions
-from keykin.web.app import create_app
+from keykin.access.grants import create_token
+from keykin.ads.store.ads import changing
+from keykin.ads.store.performance import Figures, save_performance
+from keykin.app import create_app
+from keykin.sessions.store.log import add_round, find_session, sessions
 from support.product import Session
 
 

@@ -2,10 +2,9 @@
 
 import random
 
-from keykin.records import AdChange
-from keykin.services.building import build
-from keykin.store.ads import changing, save_ads
-from keykin.suggest.names import METHODS
+from keykin.ads.store.ads import changing, save_ads
+from keykin.core.records import METHODS, AdChange
+from keykin.suggest.build import build
 
 COLOURS = ["orange", "blue", "red", "green", "yellow", "purple", "pink"]
 FRUIT = ["orange", "apple", "banana", "pear", "mango", "kiwi", "lemon"]

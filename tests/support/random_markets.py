@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
-from keykin.records import Ad, Query
+from keykin.core.records import Ad, Query
 
 
 class RandomMarket:

@@ -8,9 +8,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
-from keykin.rewrite.documents import Document
-from keykin.store.ads import changing
-from keykin.store.documents import save_documents
+from keykin.ads.store.ads import changing
+from keykin.ads.store.documents import save_documents
+from keykin.core.records import Document
 
 
 class Reply(NamedTuple):

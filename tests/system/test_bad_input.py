@@ -6,8 +6,8 @@ import uuid
 
 import pytest
 
-from keykin.records import MAX_KEYWORDS
-from keykin.web.openapi import DOCUMENT
+from keykin.core.records import MAX_KEYWORDS
+from keykin.ops.routes.openapi import DOCUMENT
 from support.markets import small_market
 from support.postgres import new_database
 from support.product import COMMAND, Keykin, Session, http_client, wait_until

@@ -12,7 +12,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from keykin.suggest.names import METHODS
+from keykin.core.records import METHODS
 from support.markets import small_market
 from support.product import Keykin, Session, http_client, is_healthy, wait_until
 

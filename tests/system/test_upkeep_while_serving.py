@@ -5,9 +5,9 @@ import resource
 
 import pytest
 
-from keykin.services.backend import Backend
-from keykin.settings import Settings
-from keykin.store.ads import changing
+from keykin.ads.store.ads import changing
+from keykin.core.backend import Backend
+from keykin.core.settings import Settings
 from support.markets import small_market
 from support.product import Keykin, Session, http_client, wait_until
 from support.traffic import traffic

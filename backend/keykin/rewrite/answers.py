@@ -1,15 +1,30 @@
-"""What a method answers, and its record of how it got there."""
+"""What a method searches in, what it answers, and its record of how it got there."""
 
 from collections.abc import Callable, Iterable
+from typing import Literal, Protocol, get_args
 
 import msgspec
 
-from keykin.rewrite.documents import Document
-from keykin.rewrite.text import stems
+from keykin.core.records import Document
+from keykin.text.words import stems
+
+Method = Literal["adaptive", "paper"]
+METHODS: tuple[str, ...] = get_args(Method)
+DEFAULT_METHOD = "adaptive"
 
 NO_RESULTS = "The search found nothing for this keyword."
 _EVIDENCE_LENGTH = 200
 _MOST_REWRITES = 5
+
+
+class Provider(Protocol):
+    """A source of search results."""
+
+    def search(self, keyword: str) -> list[Document]:
+        """The best TOP_RESULTS documents for the keyword, best first. An outage raises UnavailableError."""
+
+    def relatives(self, keyword: str, results: list[Document]) -> list[Document]:
+        """Documents about products of the same family, where they cost nothing to find."""
 
 
 class Rewrite(msgspec.Struct, frozen=True, omit_defaults=True):

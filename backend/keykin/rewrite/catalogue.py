@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
-from keykin.rewrite.documents import TOP_RESULTS, Document
+from keykin.core.records import TOP_RESULTS, Document
 from keykin.rewrite.english import FILLER_ROLES, Role, role_of
 from keykin.rewrite.splitting import spelled_out
-from keykin.rewrite.text import LONGEST_TERM, compact, has_digit, is_part_number, singular, stems, words
+from keykin.text.words import LONGEST_TERM, compact, has_digit, is_part_number, singular, stems, words
 
 _MATCHES_RANKED = 100
 _SHORTEST_FAMILY = 3

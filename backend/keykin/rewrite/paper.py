@@ -1,10 +1,16 @@
 """Method `paper`: frequent n-grams of the results that keep entities whole and mean what the keyword means."""
 
-from keykin.rewrite.answers import NO_RESULTS, Rewrites, Trace, ranked
-from keykin.rewrite.documents import Provider
-from keykin.rewrite.encoder import Encoder
-from keykin.rewrite.filters import keep_entities_whole, keep_similar, keep_usable, meaning_of
-from keykin.rewrite.ngrams import count_ngrams, find_entities, threshold
+from keykin.rewrite.answers import NO_RESULTS, Provider, Rewrites, Trace, ranked
+from keykin.rewrite.filters import (
+    count_ngrams,
+    find_entities,
+    keep_entities_whole,
+    keep_similar,
+    keep_usable,
+    meaning_of,
+    threshold,
+)
+from keykin.text.encoder import Encoder
 
 
 def rewrite(keyword: str, provider: Provider, encoder: Encoder, similarity: float) -> Trace:

@@ -5,7 +5,7 @@ from functools import cache
 
 from keykin.rewrite.english import Role, role_of, word_classes, zipf
 from keykin.rewrite.splitting import spelled_out
-from keykin.rewrite.text import is_part_number, words
+from keykin.text.words import is_part_number, words
 
 _LONGEST_NAME = 4
 _LOCATIVE = {"in", "near", "to", "from", "around", "em"}

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from keykin.rewrite.documents import Document
+from keykin.core.records import Document
 from keykin.rewrite.english import Role, role_of, word_classes, zipf
-from keykin.rewrite.text import WORD, has_digit, singular, stems
+from keykin.text.words import WORD, has_digit, singular, stems
 
 _ADDRESS = re.compile(
     r"(?:https?://)?(?:www\.)?(?P<name>(?:[^\W_][\w-]*\.)*?[^\W_][\w-]*)"

@@ -1,13 +1,17 @@
-"""From a corpus to a model."""
+"""Build a model from everything in the store, and switch to it."""
 
 import time
 from collections.abc import Sequence
 
-from keykin.progress import Steps, quietly
-from keykin.suggest.corpus import Corpus
+from keykin.ads.store.ads import read_ads
+from keykin.ads.store.queries import read_queries
+from keykin.core.backend import Backend
+from keykin.core.progress import Steps, quietly
+from keykin.core.records import METHODS
+from keykin.suggest.corpus import Corpus, gather
+from keykin.suggest.graph.options import GraphOptions
 from keykin.suggest.methods import BuildOptions, builder
-from keykin.suggest.model import Model, ModelInfo, new_version
-from keykin.suggest.names import METHODS
+from keykin.suggest.model import Model, ModelInfo, model_folder, new_version
 from keykin.suggest.privacy import is_shared
 
 
@@ -36,3 +40,22 @@ def build_model(
     for array in arrays.values():
         array.setflags(write=False)
     return Model(info, arrays)
+
+
+def build_options(backend: Backend, graph: GraphOptions | None = None, seed: int = 0) -> BuildOptions:
+    settings = backend.settings
+    return BuildOptions(settings.min_advertisers, graph or GraphOptions(), seed, settings.thesaurus)
+
+
+def build(
+    backend: Backend, options: BuildOptions | None = None, methods: Sequence[str] = METHODS, steps: Steps = quietly
+) -> ModelInfo:
+    with model_folder(backend).locked():
+        reading = steps("Reading ads")
+        corpus = gather(read_ads(backend.store), read_queries(backend.store))
+        reading(1)
+        model = build_model(corpus, options or build_options(backend), methods, steps)
+        saving = steps("Saving the model")
+        model_folder(backend).switch_to(model)
+        saving(1)
+    return model.info

@@ -10,8 +10,8 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from keykin.records import DEFAULT_ADVERTISER, Ad, Query
-from keykin.suggest.strings import pack_strings
+from keykin.core.records import DEFAULT_ADVERTISER, Ad, Query
+from keykin.suggest.model import pack_strings
 from keykin.suggest.types import Arrays, Ids
 
 # The paper takes an ad with more keywords than this for a catch-all.

@@ -1,23 +1,28 @@
-"""The contract that each method in `names.METHODS` meets.
+"""The contract that each method in `METHODS` meets.
 
-A method is a package with two modules, imported only when needed: `build` has a `Builder` named `build`, and
-`ranker` has a `Ranker` class of that name.
+A method is a module, imported only when needed, with a `Builder` named `build` and a `Ranker` class of that name.
 """
 
 from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from keykin.progress import Progress
+from keykin.core.progress import Progress
 from keykin.suggest.graph.options import GraphOptions
-from keykin.suggest.model import Model
+from keykin.suggest.model import Model, Strings
 from keykin.suggest.neighbourhoods import Neighbourhoods
 from keykin.suggest.privacy import Viewer
-from keykin.suggest.strings import Strings
 from keykin.suggest.types import Arrays, Ranking, Request
 
 if TYPE_CHECKING:
     from keykin.suggest.corpus import Corpus
+
+
+_MODULES = {
+    "synonyms": "keykin.suggest.synonyms",
+    "legacy": "keykin.suggest.legacy.method",
+    "blend": "keykin.suggest.blend.ranker",
+}
 
 
 class BuildOptions(NamedTuple):
@@ -47,10 +52,10 @@ Builder = Callable[["Corpus", Arrays, BuildOptions, Progress], Arrays]
 
 
 def builder(method: str) -> Builder:
-    build: Builder = import_module(f"keykin.suggest.{method}.build").build
+    build: Builder = import_module(_MODULES[method]).build
     return build
 
 
 def ranker(method: str, sources: Sources) -> Ranker:
-    made: Ranker = import_module(f"keykin.suggest.{method}.ranker").Ranker(sources)
+    made: Ranker = import_module(_MODULES[method]).Ranker(sources)
     return made

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from keykin.cache import Cache
+from keykin.core.cache import Cache
 from keykin.suggest.graph.options import NEAREST
 from keykin.suggest.model import Model
 from keykin.suggest.privacy import Viewer

@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from keykin.suggest.strings import MISSING, Strings
+from keykin.core.records import MIN_PUBLIC_SEARCHES
+from keykin.suggest.model import MISSING, Strings
 from keykin.suggest.types import Arrays, Ids
-
-# A query that fewer people typed may identify one of them.
-MIN_PUBLIC_SEARCHES = 5
 
 
 class Viewer(NamedTuple):

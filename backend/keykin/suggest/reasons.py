@@ -1,6 +1,6 @@
 """Wording that all methods share, in each language of the panel."""
 
-from keykin.records import Language
+from keykin.core.records import Language
 
 Wording = dict[Language, str]
 

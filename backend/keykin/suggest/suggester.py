@@ -1,19 +1,24 @@
-"""One model at work: rank with a method, filter, then number."""
+"""The current model at work: rank with a method, filter, then number."""
 
-from collections.abc import Set
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Set
 from itertools import chain, islice
+from typing import Annotated
 
-from keykin.cache import Cache
-from keykin.errors import UnavailableError
+import msgspec
+
+from keykin.access.grants import blocked_phrases
+from keykin.core.backend import Backend
+from keykin.core.cache import Cache
+from keykin.core.errors import UnavailableError
+from keykin.core.records import DEFAULT_LIMIT, DEFAULT_METHOD, MAX_LIMIT, KeywordList, Language, LongText, Title
 from keykin.suggest import reasons
-from keykin.suggest.filters import allowed
 from keykin.suggest.methods import Ranker, Sources, ranker
-from keykin.suggest.model import Model
-from keykin.suggest.names import DEFAULT_METHOD
+from keykin.suggest.model import MISSING, Model, Strings, model_folder
 from keykin.suggest.neighbourhoods import Neighbourhoods
 from keykin.suggest.privacy import Privacy
-from keykin.suggest.strings import Strings
-from keykin.suggest.types import Answer, Request
+from keykin.suggest.types import Answer, Request, Rules, Suggestion
+from keykin.text.keywords import parse_usable, positives
 
 
 class Suggester:
@@ -51,3 +56,110 @@ class Suggester:
                 raise UnavailableError(f"The model was built without {method}. Run `keykin build` with no --only.")
             self._rankers[method] = ranker(method, self.sources)
         return self._rankers[method]
+
+
+class Draft(msgspec.Struct, kw_only=True, gc=False):
+    """An ad being edited. Keywords may still carry their match marks, and a leading `-` makes one a negative."""
+
+    keywords: KeywordList = []
+    title: Title | None = None
+    description: LongText | None = None
+    accepted: KeywordList = []
+    dismissed: KeywordList = []
+    negatives: KeywordList = []
+    rules: Rules = Rules()
+    limit: Annotated[int, msgspec.Meta(ge=1, le=MAX_LIMIT)] | None = None
+    language: Language = "en"
+
+    def request(self) -> Request:
+        parsed = parse_usable(self.keywords)
+        return Request(
+            keywords=list(dict.fromkeys([keyword.text for keyword in parsed if not keyword.negative])),
+            title=self.title or "",
+            description=self.description or "",
+            accepted=self.accepted and positives(self.accepted),
+            dismissed=self.dismissed and positives(self.dismissed),
+            negatives=[keyword for keyword in parsed if keyword.negative] + parse_usable(self.negatives),
+            rules=self.rules,
+            limit=self.limit or DEFAULT_LIMIT,
+            language=self.language,
+        )
+
+
+class _Current:
+    def __init__(self, backend: Backend) -> None:
+        self.folder = model_folder(backend)
+        self.suggester: Suggester | None = None
+
+
+def current_suggester(backend: Backend) -> Suggester | None:
+    """For the newest model, or None before the first build."""
+    current = backend.part(_Current)
+    loaded = current.suggester
+    if current.folder.current_version() != (loaded and loaded.info.version):
+        model = current.folder.open_current()
+        loaded = current.suggester = model and Suggester(model, backend.cache, backend.settings.min_advertisers)
+    return loaded
+
+
+def built_suggester(backend: Backend) -> Suggester:
+    if suggester := current_suggester(backend):
+        return suggester
+    raise UnavailableError("There is no model yet. Run `keykin import ads FILE`, then `keykin build`.")
+
+
+def suggest(backend: Backend, request: Request, advertiser: str, method: str | None = None) -> Answer:
+    """What this advertiser would be shown, outside any publishing session and without being logged."""
+    suggester = built_suggester(backend)
+    return suggester.suggest(method or suggester.default_method, request, advertiser, blocked_phrases(backend))
+
+
+def is_newcomer(backend: Backend, advertiser: str) -> bool:
+    """Whether the model has no ad or query of theirs."""
+    return built_suggester(backend).privacy.viewer(advertiser).advertiser == MISSING
+
+
+def allowed(suggestions: Iterable[Suggestion], request: Request, blocked: Set[str]) -> Iterator[Suggestion]:
+    """Leave out what the ad has, what was dismissed, and what a negative, the editor or the operator would refuse."""
+    taken = {*request.keywords, *request.dismissed}
+    phrases: set[str] = set()
+    word_sets: dict[str, list[set[str]]] = defaultdict(list)
+    for negative in request.negatives:
+        if negative.match == "broad":
+            words = negative.text.split()
+            word_sets[max(words, key=len)].append(set(words))
+        else:
+            (taken if negative.match == "exact" else phrases).add(negative.text)
+    rules = request.rules
+    symbols = set(rules.forbidden_symbols)
+
+    for suggestion in suggestions:
+        keyword = suggestion.keyword
+        if not (
+            keyword in taken
+            or (rules.max_length and len(keyword) > rules.max_length)
+            or (rules.max_words and keyword.count(" ") >= rules.max_words)
+            or (symbols and not symbols.isdisjoint(keyword))
+            or (blocked and is_blocked(keyword, blocked))
+            or (phrases and _contains_any(keyword, phrases))
+            or (word_sets and _has_all_words_of_any(keyword, word_sets))
+        ):
+            taken.add(keyword)
+            yield suggestion
+
+
+def is_blocked(keyword: str, blocked: Set[str]) -> bool:
+    """Blocking "casino" also blocks "online casino" and "casino-night", but not "casinos"."""
+    return _contains_any(keyword, blocked) or _contains_any(keyword.replace("-", " "), blocked)
+
+
+def _contains_any(keyword: str, phrases: Set[str]) -> bool:
+    """Whether one of the phrases stands in the keyword as whole words, in order."""
+    words = keyword.split()
+    spans = ((start, end) for start in range(len(words)) for end in range(start + 1, len(words) + 1))
+    return any(" ".join(words[start:end]) in phrases for start, end in spans)
+
+
+def _has_all_words_of_any(keyword: str, word_sets: dict[str, list[set[str]]]) -> bool:
+    words = set(keyword.split())
+    return any(word_set <= words for word in words for word_set in word_sets.get(word, ()))

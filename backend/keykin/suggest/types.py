@@ -7,8 +7,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from keykin.keywords import Keyword
-from keykin.records import DEFAULT_LIMIT, Language
+from keykin.core.records import DEFAULT_LIMIT, Language
+from keykin.text.keywords import Keyword
 
 Arrays = Mapping[str, NDArray[Any]]
 Ids = NDArray[np.int32]

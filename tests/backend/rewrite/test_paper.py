@@ -2,8 +2,15 @@ import pytest
 
 from keykin.rewrite import paper
 from keykin.rewrite.answers import Trace
-from keykin.rewrite.filters import keep_similar, keep_usable, meaning_of
-from keykin.rewrite.ngrams import breaks_entity, count_ngrams, find_entities, threshold
+from keykin.rewrite.filters import (
+    breaks_entity,
+    count_ngrams,
+    find_entities,
+    keep_similar,
+    keep_usable,
+    meaning_of,
+    threshold,
+)
 from support.search_service import Results, shop_pages
 
 

@@ -6,16 +6,15 @@ from contextlib import closing
 import msgspec
 import pytest
 
-from keykin.cache import Cache
-from keykin.keywords import fault, parse
-from keykin.records import Ad, Query
+from keykin.core.cache import Cache
+from keykin.core.records import METHODS, Ad, Query
 from keykin.suggest.build import build_model
 from keykin.suggest.corpus import gather
 from keykin.suggest.methods import BuildOptions
 from keykin.suggest.model import ModelFolder
-from keykin.suggest.names import METHODS
 from keykin.suggest.suggester import Suggester
 from keykin.suggest.types import Request, Rules
+from keykin.text.keywords import fault, parse
 from support.markets import COLOURS, FRUIT, SECRET, SHOES, small_market
 
 SEED = "shoes"

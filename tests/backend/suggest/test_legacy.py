@@ -3,12 +3,12 @@ import random
 import numpy as np
 import pytest
 
-from keykin.cache import Cache
-from keykin.errors import KeykinError
-from keykin.records import Ad, Query
+from keykin.core.cache import Cache
+from keykin.core.errors import KeykinError
+from keykin.core.records import Ad, Query
 from keykin.suggest.build import build_model
 from keykin.suggest.corpus import gather
-from keykin.suggest.legacy import mythes
+from keykin.suggest.legacy import thesaurus as mythes
 from keykin.suggest.legacy.thesaurus import Thesaurus, pack_thesaurus
 from keykin.suggest.methods import BuildOptions
 from keykin.suggest.suggester import Suggester

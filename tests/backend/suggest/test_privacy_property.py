@@ -7,7 +7,7 @@ from contextlib import closing
 import msgspec
 import pytest
 
-from keykin.cache import Cache
+from keykin.core.cache import Cache
 from keykin.suggest.build import build_model
 from keykin.suggest.corpus import gather
 from keykin.suggest.methods import BuildOptions

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from keykin.cache import Cache
-from keykin.records import Ad
+from keykin.core.cache import Cache
+from keykin.core.records import Ad
 from keykin.suggest.build import build_model
 from keykin.suggest.corpus import gather
 from keykin.suggest.methods import BuildOptions

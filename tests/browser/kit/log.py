@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from keykin.store.database import unpacked
-from keykin.store.events import read_events
-from keykin.store.publications import publications
+from keykin.ads.store.publications import publications
+from keykin.core.store.database import unpacked
+from keykin.sessions.store.log import read_events
 
 
 class Logged(NamedTuple):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from keykin.progress import Progress
+from keykin.core.progress import Progress
 from keykin.suggest.blend.index import PREFIX
 from keykin.suggest.blend.indexing import make_index
 from keykin.suggest.blend.network import Example, built_in, fit

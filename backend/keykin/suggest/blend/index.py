@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from keykin.suggest.blend.compiled import Floats, Scratch, float_fields
 from keykin.suggest.blend.words import FUNCTION_WORDS, trigrams, word_key
-from keykin.suggest.strings import MISSING
+from keykin.suggest.model import MISSING
 from keykin.suggest.types import Arrays, Ids
 
 PREFIX = "blend."

@@ -9,9 +9,9 @@ from keykin.suggest.blend.reading import Reading
 from keykin.suggest.blend.searches import Searches
 from keykin.suggest.blend.sight import Sight
 from keykin.suggest.blend.words import words_of
+from keykin.suggest.model import MISSING
 from keykin.suggest.privacy import Viewer
 from keykin.suggest.reasons import CONTAINS, searched
-from keykin.suggest.strings import MISSING
 from keykin.suggest.types import Request, Suggestion
 
 # The best suggestions say what the ad is about.

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
+from typing import TYPE_CHECKING
 
+from keykin.core.progress import Progress
 from keykin.suggest.blend.candidates import find_pool, shortlist
 from keykin.suggest.blend.compiled import Floats
 from keykin.suggest.blend.dismissals import Dismissals
@@ -16,10 +18,13 @@ from keykin.suggest.blend.scoring import ranked
 from keykin.suggest.blend.searches import Searches
 from keykin.suggest.blend.senses import find_senses
 from keykin.suggest.blend.sight import Sight, Sights
-from keykin.suggest.methods import Sources
+from keykin.suggest.methods import BuildOptions, Sources
+from keykin.suggest.model import MISSING
 from keykin.suggest.privacy import Viewer
-from keykin.suggest.strings import MISSING
-from keykin.suggest.types import Ids, Ranking, Request, Suggestion
+from keykin.suggest.types import Arrays, Ids, Ranking, Request, Suggestion
+
+if TYPE_CHECKING:
+    from keykin.suggest.corpus import Corpus
 
 MAX_GRAPH_SEEDS = 8
 
@@ -76,3 +81,9 @@ class Ranker:
         senses = find_senses(self._index, sight, reading.seeds[0].gist, gists)
         labels = [", ".join(map(forms.text, sense[:2])) for sense in senses]
         return {gist: label for label, sense in zip(labels, senses, strict=True) for gist in sense}
+
+
+def build(corpus: "Corpus", built: Arrays, options: BuildOptions, progress: Progress) -> Arrays:
+    from keykin.suggest.blend.build import build as build_blend
+
+    return build_blend(corpus, built, options, progress)

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keykin.keywords import fold
 from keykin.suggest.blend.compiled import Keys, Records
 from keykin.suggest.blend.index import Index, Word
 from keykin.suggest.blend.phrases import GLUED, NEW_TEXT, PUNCTUATION, SPACE
 from keykin.suggest.blend.sight import Sight
 from keykin.suggest.blend.spelling import Sees, Speller
 from keykin.suggest.blend.words import WORD, words_of
-from keykin.suggest.strings import MISSING
+from keykin.suggest.model import MISSING
 from keykin.suggest.types import Ids, Request
+from keykin.text.keywords import fold
 
 # Of a longer ad, the latest keywords and a spread of the others lead the search.
 MAX_SEEDS, LATEST_SEEDS = 16, 6

@@ -12,9 +12,9 @@ from keykin.suggest.blend.index import Index
 from keykin.suggest.blend.reading import MAX_SEED_WORDS, Reading, Seed
 from keykin.suggest.blend.sight import Sight
 from keykin.suggest.blend.words import FUNCTION_WORDS, word_key, words_of
+from keykin.suggest.model import MISSING, Strings
 from keykin.suggest.privacy import Viewer
 from keykin.suggest.reasons import Wording, usage
-from keykin.suggest.strings import MISSING, Strings
 from keykin.suggest.types import Meaning, Request, Suggestion
 
 _WHY: dict[str, Wording] = {

@@ -10,7 +10,7 @@ from keykin.suggest.blend.compiled import Floats
 from keykin.suggest.blend.dismissals import Dismissals
 from keykin.suggest.blend.network import Network, built_in
 from keykin.suggest.blend.reading import Reading
-from keykin.suggest.strings import MISSING
+from keykin.suggest.model import MISSING
 
 # The graph is built from the very ads that training withholds, so its weight cannot be learned; this one is fixed.
 GRAPH_WEIGHT = 0.05

@@ -9,8 +9,8 @@ import numpy as np
 from keykin.suggest.blend.compiled import Keys
 from keykin.suggest.blend.index import Index
 from keykin.suggest.blend.words import FUNCTION_WORDS, words_of
+from keykin.suggest.model import MISSING, Strings
 from keykin.suggest.privacy import Viewer
-from keykin.suggest.strings import MISSING, Strings
 from keykin.suggest.types import Arrays
 
 if TYPE_CHECKING:

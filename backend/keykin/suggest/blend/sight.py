@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keykin.suggest.blend.index import Index, Rows
+from keykin.suggest.model import MISSING
 from keykin.suggest.privacy import Viewer
-from keykin.suggest.strings import MISSING
 from keykin.suggest.types import Arrays
 
 # Others' ads are evidence only for what is SHARED: that they use one's OWN keyword too is their secret.

@@ -7,7 +7,7 @@ import numpy as np
 
 from keykin.suggest.blend.index import Index
 from keykin.suggest.blend.words import skeleton, unaccented, word_key
-from keykin.suggest.strings import MISSING, Strings, pack_strings
+from keykin.suggest.model import MISSING, Strings, pack_strings
 from keykin.suggest.types import Arrays
 
 # By the length of its skeleton. One wrong letter in a short word makes another word ("boat", "boot"), so that is

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from keykin.records import DEFAULT_ADVERTISER
+from keykin.core.records import DEFAULT_ADVERTISER
 from keykin.suggest.blend.candidates import find_pool, shortlist
 from keykin.suggest.blend.index import Index
 from keykin.suggest.blend.indexing import make_index

@@ -9,12 +9,12 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from keykin.keywords import fold
 from keykin.suggest.blend.compiled import Keys
 from keykin.suggest.blend.spelling import pack_spellings
 from keykin.suggest.blend.words import WORD, trigrams, word_key
 from keykin.suggest.corpus import Corpus
 from keykin.suggest.types import Arrays, Ids
+from keykin.text.keywords import fold
 
 # A longer ad is cut into parts, so that no one ad makes a round or the build slow.
 MAX_PART_KEYWORDS = 128

@@ -11,12 +11,10 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from keykin.suggest.graph.compiled import entry
-from keykin.suggest.graph.groups import Groups, group_twins
 from keykin.suggest.graph.index import Index, make_index
 from keykin.suggest.graph.kernel import Rows, search_block
 from keykin.suggest.graph.options import GraphOptions
-from keykin.suggest.graph.vectors import weigh
-from keykin.suggest.graph.weights import weighting_for
+from keykin.suggest.graph.vectors import Groups, group_twins, weigh, weighting_for
 
 BLOCK = 1024  # groups in one task
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from typing import TypeVar
 
-from keykin.errors import KeykinError
+from keykin.core.errors import KeykinError
 
 SCHEDULER_WAIT = 10  # seconds
 WORKER_WAIT = 30

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keykin.suggest.graph.compiled import helper
-from keykin.suggest.graph.index import Index
-from keykin.suggest.graph.postings import read_row
+from keykin.suggest.graph.index import Index, read_row
 
 Columns = NDArray[np.uint32]
 Floats = NDArray[np.float32]

@@ -11,30 +11,31 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from keykin.suggest.graph.compiled import entry, helper
-from keykin.suggest.graph.index import CHUNK, Index
-from keykin.suggest.graph.jensen_shannon import similarity, spread_out
-from keykin.suggest.graph.lanes import LANES, aligned_zeros, at_least, largest, load, lowest_bit, spread, store
-from keykin.suggest.graph.options import NEAREST
-from keykin.suggest.graph.postings import TINY, add_column, read_row
-from keykin.suggest.graph.ranking import (
-    ALL,
-    PADDING,
-    SHARED,
-    WANTED,
-    count_from,
-    cutoff,
-    key_of,
-    rank,
-    score_of,
-    write_row,
+from keykin.suggest.graph.compiled import (
+    WIDTH,
+    aligned_zeros,
+    at_least,
+    entry,
+    helper,
+    largest,
+    load,
+    lowest_bit,
+    spread,
+    store,
 )
+from keykin.suggest.graph.index import CHUNK, LAST_ID, TINY, Index, Keys, add_column, read_row
+from keykin.suggest.graph.jensen_shannon import similarity, spread_out
+from keykin.suggest.graph.options import NEAREST
 
 SKIPPED_SHARE = 0.04  # of the query's squared length, at most
 FIRST_STEP = 0.8  # the floor falls by this factor, and then ever faster
 LAST_FLOOR = 0.005  # below it, every positive score is taken
 
 Roots = NDArray[np.float32] | None  # the query as a dense vector for Jensen-Shannon; None compiles that code away
+
+WANTED = NEAREST + 1  # a keyword is among its own candidates
+ALL, SHARED = np.int64(0), np.int64(1)
+PADDING = 16  # counting over whole vectors of keys is faster
 
 
 class Query(NamedTuple):
@@ -103,7 +104,7 @@ def _search(index: Index, first: int, stop: int, scratch: Scratch, roots: Roots,
             tag, end = index.members.tags[member], rows.starts[written]
             written += 1
             rows.starts[written] = write_row(scratch.ranked, kept, tag, rows.ids, rows.scores, end)
-        for start in range(0, len(scratch.sums), LANES):
+        for start in range(0, len(scratch.sums), WIDTH):
             store(scratch.sums, start, spread(0.0))
         for at in range(index.head.starts[group], index.head.starts[group + 1]):
             scratch.skipped[index.head.columns[at]] = 0
@@ -130,7 +131,7 @@ def _accumulate(index: Index, group: int, scratch: Scratch) -> np.float32:
 def _bound_chunks(index: Index, skipped_length: np.float32, scratch: Scratch) -> None:
     for chunk in range(len(scratch.unscored)):
         best = load(scratch.sums, chunk * CHUNK)
-        for offset in range(LANES, CHUNK, LANES):
+        for offset in range(WIDTH, CHUNK, WIDTH):
             best = max(best, load(scratch.sums, chunk * CHUNK + offset))
         scratch.chunk_bounds[chunk] = largest(best) + skipped_length * index.head.chunk_lengths[chunk]
         scratch.unscored[chunk] = -1
@@ -164,7 +165,7 @@ def _descend(
 def _collect(index: Index, skipped_length: np.float32, floor: float, kind: np.int64, scratch: Scratch) -> int:
     """List the groups of this kind whose bound reaches the floor, unless they were listed before."""
     count = 0
-    for first_chunk in range(0, len(scratch.unscored), LANES):
+    for first_chunk in range(0, len(scratch.unscored), WIDTH):
         promising = at_least(load(scratch.chunk_bounds, first_chunk), spread(floor))
         while promising:
             chunk = first_chunk + lowest_bit(promising)
@@ -173,7 +174,7 @@ def _collect(index: Index, skipped_length: np.float32, floor: float, kind: np.in
             if not wanted:
                 continue
             found = 0
-            for offset in range(0, CHUNK, LANES):
+            for offset in range(0, CHUNK, WIDTH):
                 start = chunk * CHUNK + offset
                 bounds = load(scratch.sums, start) + spread(skipped_length) * load(index.head.lengths, start)
                 found |= at_least(bounds, spread(floor)) << offset
@@ -192,3 +193,65 @@ def _cosine(index: Index, other: int, scratch: Scratch) -> np.float32:
     for at in range(index.head.starts[other], index.head.starts[other + 1]):
         skipped += scratch.skipped[index.head.columns[at]] * index.head.values[at]
     return np.float32(scratch.sums[other] + skipped)
+
+
+@helper
+def key_of(score: float) -> np.int64:
+    return np.int64(np.float32(score).view(np.int32)) << 32
+
+
+@helper
+def score_of(key: np.int64) -> float:
+    return np.float64(np.int32(key >> 32).view(np.float32))
+
+
+@helper
+def count_from(keys: Keys, size: int | np.int64, lowest: np.int64, kind: np.int64) -> int:
+    count = 0
+    for at in range(size):
+        count += (keys[at] >= lowest) & (keys[at] & kind == kind)
+    return count
+
+
+@helper
+def cutoff(keys: Keys, size: np.int64, low: np.int64, kind: np.int64) -> np.int64:
+    """A key that exactly WANTED keys of this kind reach, or `low` if no more than that reach it."""
+    count, high = count_from(keys, size, low, kind), key_of(2.0)
+    while count > WANTED:
+        middle = low + (high - low) // 2
+        reaching = count_from(keys, size, middle, kind)
+        if reaching >= WANTED:
+            low, count = middle, reaching
+        else:
+            high = middle
+    return low
+
+
+@helper
+def rank(keys: Keys, size: np.int64, cut: np.int64, shared_cut: np.int64, ranked: Keys) -> int:
+    """Put the keys that make either cut into `ranked`, best first, and return their number."""
+    kept = 0
+    for at in range(size):
+        key = keys[kept] = keys[at]
+        kept += (key >= cut) | (key & SHARED & (key >= shared_cut))
+    for at in range(PADDING):
+        keys[kept + at] = 0
+    for at in range(kept):
+        ranked[count_from(keys, (kept + PADDING - 1) & -PADDING, keys[at], ALL) - 1] = keys[at]
+    return kept
+
+
+@helper
+def write_row(
+    ranked: Keys, size: int, own_tag: int, ids: NDArray[np.int32], scores: NDArray[np.float32], end: int
+) -> int:
+    """Append one keyword's neighbours at `end`, and return the new end."""
+    seen = seen_shared = 0
+    for at in range(size):
+        tag = ranked[at] & 0xFFFFFFFF
+        if tag != own_tag:
+            ids[end], scores[end] = LAST_ID - (tag >> 1), score_of(ranked[at])
+            end += (seen < NEAREST) | (tag & SHARED & (seen_shared < NEAREST))
+            seen += 1
+            seen_shared += tag & SHARED
+    return end

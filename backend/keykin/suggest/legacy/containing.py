@@ -1,18 +1,39 @@
 """Which keywords or queries contain a seed: as whole words, in order, with a hyphen read as a space."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from keykin.suggest.legacy.postings import Postings, pack_postings
-from keykin.suggest.strings import Strings
+from keykin.suggest.model import Strings
 from keykin.suggest.types import Arrays, Ids
 
 # A longer seed is looked up by its rarest run of this many words.
 INDEXED_WORDS = 3
 _MAX_POPULARITY = 2**31 - 1
+
+
+def pack_postings(name: str, filed: Iterable[tuple[str, int]]) -> Arrays:
+    pairs = np.fromiter((crc32(text.encode()) << 32 | number for text, number in filed), np.uint64)
+    pairs.sort()
+    return {f"{name}.hashes": (pairs >> 32).astype(np.uint32), f"{name}.numbers": pairs.astype(np.int32)}
+
+
+class Postings:
+    def __init__(self, arrays: Arrays, name: str) -> None:
+        self._hashes = arrays[f"{name}.hashes"].data
+        self._numbers: Ids = arrays[f"{name}.numbers"]
+
+    def span(self, text: str) -> range:
+        wanted = crc32(text.encode(errors="replace"))
+        start = bisect_left(self._hashes, wanted)
+        return range(start, bisect_right(self._hashes, wanted, start))
+
+    def numbers(self, spans: Iterable[range]) -> Ids:
+        return np.concatenate([self._numbers[:0], *(self._numbers[span.start : span.stop] for span in spans if span)])
 
 
 def pack_phrases(name: str, texts: Sequence[str]) -> Arrays:

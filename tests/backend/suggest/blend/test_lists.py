@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from keykin.records import Ad
+from keykin.core.records import Ad
 from keykin.suggest.blend.words import words_of
 from support.markets import COLOURS, FRUIT, SHOES
 

@@ -1,6 +1,6 @@
 import pytest
 
-from keykin.records import Query
+from keykin.core.records import Query
 
 QUERIES = [
     Query("waterproof trail shoes", 900, None),

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from keykin.records import Ad
+from keykin.core.records import Ad
 from keykin.suggest.blend.candidates import FEATURES
 from keykin.suggest.blend.network import Example, Network, _gradients, built_in, fit
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from keykin.records import Ad
+from keykin.core.records import Ad
 from support.markets import COLOURS, FRUIT, SHOES
 
 

@@ -9,7 +9,7 @@ from scipy.stats import chi2_contingency
 from keykin.suggest.graph import build, index, vectors
 from keykin.suggest.graph.build import build_graph
 from keykin.suggest.graph.options import NEAREST, GraphOptions
-from keykin.suggest.graph.weights import log_likelihood_ratio
+from keykin.suggest.graph.vectors import log_likelihood_ratio
 from support.graphs import matrix_of, random_ads, same_graph
 
 TOLERANCE = 2e-5

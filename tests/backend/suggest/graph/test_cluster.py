@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from distributed import LocalCluster
 
-from keykin.errors import KeykinError
+from keykin.core.errors import KeykinError
 from keykin.suggest.graph import build, cluster
 from keykin.suggest.graph.build import build_graph
 from keykin.suggest.graph.options import GraphOptions

@@ -1,0 +1,192 @@
+"""Which ad group a row speaks of, and which of the advertiser's ads that is."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+from unicodedata import normalize
+
+from keykin.ads.readers.cells import storable, unguarded
+from keykin.ads.readers.languages import is_name_of, mentions
+from keykin.ads.readers.tables import Table
+from keykin.ads.upload_files import AdGroup
+from keykin.core.records import MAX_NAME, Ad
+
+# The cells that say so, as `Groups.fields` orders them.
+Mention = tuple[str, ...]
+MENTION_CELLS = 7
+# Google allows 255 for a campaign and for a group. PostgreSQL cannot index much more.
+MAX_NAMES = 650
+
+
+class Reference(NamedTuple):
+    """Whatever a file knows of an ad."""
+
+    advertiser: str
+    id: str
+    ad_group: AdGroup
+
+    def fault(self) -> str | None:
+        names = "".join((self.advertiser, self.id, *self.ad_group))
+        if "\x00" in names:
+            return "a name holds a NUL"
+        return f"its names have more than {MAX_NAMES} characters" if len(names) > MAX_NAMES else None
+
+
+class Groups:
+    """In a bulk file a row may give only the number of its parent, whose own row can stand anywhere."""
+
+    def __init__(self, table: Table, advertiser: str) -> None:
+        self._advertiser = advertiser
+        # A bare "ID" beside a keyword and its campaign is the keyword's.
+        named = table.has("parent") or (table.has("keyword", "negative") and table.has("campaign", "group"))
+        self.fields = (
+            *("advertiser", table.first_of("ad", "" if named else "id"), "campaign", "group"),
+            *("campaign_id", "group_id", "parent"),
+            *(table.first_of("entity", "type"), "id" if table.has("parent") else ""),
+        )
+        self.typed_rows = table.layout.mixed_rows and not table.has("criterion")
+        self._campaigns: dict[str, str] = {}
+        self._groups: dict[str, tuple[str, str, str]] = {}
+        accounts = {name for name in table.sample("account") if name.strip(" -")}
+        if len(accounts) > 1 and not table.has("advertiser"):
+            column = table.header[table.columns["account"][0]]
+            table.note(f'took several accounts as one advertiser. To keep them apart: --column "advertiser={column}".')
+
+    def mention(self, cells: list[str]) -> Mention:
+        """From a row that starts with `fields`. Call it for every row, so that parents are seen."""
+        if self.typed_rows:
+            _, _, campaign, group, campaign_id, group_id, parent, row_type, own_id = cells[: len(self.fields)]
+            level = _level(row_type)
+            if level == "campaign":
+                self._campaigns[campaign_id or own_id] = campaign
+            elif level == "group":
+                self._groups[group_id or own_id] = campaign, campaign_id or parent, group
+            elif level == "in campaign":
+                return cells[0], "", campaign, "", campaign_id or parent, "", ""
+            elif level == "in list":
+                return cells[0], "", "", "", "", "", ""
+        return tuple(cells[:MENTION_CELLS])
+
+    def resolve(self, mention: Mention) -> Reference:
+        """In a bulk file, only after the last row."""
+        advertiser, ad, campaign, group, campaign_id, group_id, parent = mention
+        number = group_id or parent
+        if number and number in self._groups:
+            its_campaign, its_campaign_id, its_name = self._groups[number]
+            campaign, campaign_id, group = campaign or its_campaign, campaign_id or its_campaign_id, group or its_name
+        if campaign_id and not campaign:
+            campaign = self._campaigns.get(campaign_id, "")
+        platform_id = number and _platform_id(unguarded(number))
+        ad_group = AdGroup(_name(campaign), _name(group or ("" if platform_id else number)), platform_id)
+        owner = advertiser and storable(unguarded(advertiser), MAX_NAME)
+        return Reference(owner or self._advertiser, ad and unguarded(ad), ad_group)
+
+
+def _name(cell: str) -> str:
+    return normalize("NFC", unguarded(cell))
+
+
+def _platform_id(number: str) -> str:
+    # A negative id holds only within its file. A spreadsheet rounds a long one to 1.2E+11, which many would share.
+    return "" if number.startswith("-") or "e+" in number.lower() else number.removesuffix(".0")
+
+
+@lru_cache(256)
+def _level(row_type: str) -> str:
+    for level in "campaign", "group":
+        if is_name_of(row_type, level):
+            return level
+    if mentions(row_type, "negative"):
+        first_word = row_type.split()[0]
+        if is_name_of(first_word, "campaign"):
+            return "in campaign"
+        if first_word.lower() in ("shared", "account"):
+            return "in list"
+    return ""
+
+
+class Directory:
+    """One advertiser's ads. `ad_groups` has those that tables named; `read_ads` is called only if keywords must decide."""
+
+    def __init__(
+        self, ids: Iterable[str], ad_groups: Mapping[str, AdGroup], read_ads: Callable[[], Iterable[Ad]]
+    ) -> None:
+        self._ids, self._read_ads = set(ids), read_ads
+        self._ad_groups = dict(ad_groups)
+        self.changed: dict[str, AdGroup] = {}
+        self._by_platform_id = {ad_group.platform_id: ad for ad, ad_group in ad_groups.items() if ad_group.platform_id}
+        self._by_names = {ad_group[:2]: ad for ad, ad_group in ad_groups.items() if ad_group.group}
+
+    def find(self, reference: Reference) -> str | None:
+        """By id, else by campaign and ad group."""
+        ad_group = reference.ad_group
+        for ad in reference.id, self._by_platform_id.get(ad_group.platform_id), ad_group.platform_id:
+            if ad in self._ids:
+                return ad
+        ad = self._by_names.get(ad_group[:2]) or ad_group.as_id()
+        return ad if ad in self._ids else None
+
+    def namesakes(self, ad_group: AdGroup) -> list[str]:
+        """Ads with this group's name, where the file or the ad lacks the campaign that would tell."""
+        named = (self._without_campaign if ad_group.campaign else self._by_group).get(ad_group.group)
+        return [ad for ad in named if self.may_be(ad, ad_group)] if named else []
+
+    def may_be(self, ad: str, ad_group: AdGroup) -> bool:
+        """Whether the ad's campaign and group names agree with these, where both are known."""
+        known = self._named_group(ad)
+        return all(
+            ours == theirs or not (ours and theirs) for ours, theirs in zip(known[:2], ad_group[:2], strict=True)
+        )
+
+    def users_of(self, keyword: str) -> Collection[str]:
+        return self._by_keyword.get(keyword, ())
+
+    def settle(self, reference: Reference, keywords: Collection[str]) -> str:
+        """The id under which to save a group. Group names repeat, so a namesake must also share a keyword."""
+        ad_group = reference.ad_group
+        ad = reference.id or self.find(reference)
+        if not ad:
+            fitting = self.namesakes(ad_group)
+            if fitting and keywords:
+                fitting = list({user for keyword in keywords for user in self.users_of(keyword)}.intersection(fitting))
+            ad = fitting.pop() if len(fitting) == 1 else ad_group.as_id()
+        # An id that spells out its campaign and group needs no place beside it.
+        spelt_out = ad_group.campaign and not ad_group.platform_id and ad.partition(" / ")[::2] == ad_group[:2]
+        if any(ad_group) and (ad in self._ad_groups or not spelt_out):
+            self._remember(ad, ad_group)
+        return ad
+
+    def _remember(self, ad: str, ad_group: AdGroup) -> None:
+        known = self._named_group(ad)
+        merged = AdGroup(*(new or old for new, old in zip(ad_group, known, strict=True)))
+        if merged != self._ad_groups.get(ad):
+            self._ad_groups[ad] = self.changed[ad] = merged
+        if ad in self._ids and ad_group.group:
+            self._by_names[ad_group[:2]] = ad
+
+    def _named_group(self, ad: str) -> AdGroup:
+        """Empty for an ad that is known by a bare id, which may be a number."""
+        return self._ad_groups.get(ad) or AdGroup.from_id(ad if " / " in ad else "")
+
+    @cached_property
+    def _by_group(self) -> dict[str, list[str]]:
+        return self._group_index(self._ids)
+
+    @cached_property
+    def _without_campaign(self) -> dict[str, list[str]]:
+        return self._group_index(ad for ad in self._ids if not self._named_group(ad).campaign)
+
+    def _group_index(self, ads: Iterable[str]) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for ad in ads:
+            found[self._named_group(ad).group or ad].append(ad)
+        return found
+
+    @cached_property
+    def _by_keyword(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for ad in self._read_ads():
+            for keyword in ad.keywords:
+                found[keyword].append(ad.id)
+        return found

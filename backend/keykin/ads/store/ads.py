@@ -1,0 +1,177 @@
+"""The ads that builds mine, whether imported or published."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
+import sqlalchemy as sa
+
+from keykin.ads.store import publications
+from keykin.ads.upload_files import AdGroup
+from keykin.core.records import Ad, AdChange
+from keykin.core.store.bulk import batches, select_by_keys, upsert_rows
+from keykin.core.store.database import CATALOGUE, RowKey, Store, packed, unpacked
+
+ad_groups = sa.Table(
+    "places",
+    CATALOGUE,
+    sa.Column("advertiser", sa.Text, primary_key=True),
+    sa.Column("ad", sa.Text, primary_key=True),
+    sa.Column("campaign", sa.Text, nullable=False),
+    sa.Column("ad_group", sa.Text, nullable=False),
+    sa.Column("platform_id", sa.Text, nullable=False),
+)
+
+campaigns = sa.Table(
+    "campaigns",
+    CATALOGUE,
+    sa.Column("advertiser", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("negatives", sa.Text, nullable=False),
+)
+
+ads = sa.Table(
+    "ads",
+    CATALOGUE,
+    sa.Column("key", RowKey, primary_key=True),
+    sa.Column("advertiser", sa.Text, nullable=False),
+    sa.Column("id", sa.Text, nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("description", sa.Text, nullable=False),
+    sa.Column("url", sa.Text, nullable=False),
+    sa.Column("keywords", sa.Text, nullable=False),
+    sa.Column("negatives", sa.Text, nullable=False),
+    sa.UniqueConstraint("advertiser", "id"),
+)
+
+_FIELDS = [ads.c[name] for name in Ad.__struct_fields__]
+
+# For callers that pass a transaction on and write no SQL.
+Connection = sa.Connection
+
+
+class AdGroups(dict[str, AdGroup]):
+    """One advertiser's, by ad id. An ad that no table has placed is placed by its id."""
+
+    def __missing__(self, ad: str) -> AdGroup:
+        return AdGroup.from_id(ad)
+
+
+def read_ad_groups(store: Store, advertiser: str) -> AdGroups:
+    with store.catalogue.read() as connection:
+        return stored_ad_groups(connection, advertiser)
+
+
+def stored_ad_groups(connection: sa.Connection, advertiser: str) -> AdGroups:
+    rows = connection.execute(ad_groups.select().filter_by(advertiser=advertiser))
+    return AdGroups({ad: AdGroup(*ad_group) for _, ad, *ad_group in rows})
+
+
+def save_ad_groups(connection: sa.Connection, advertiser: str, by_ad: Mapping[str, AdGroup]) -> None:
+    upsert_rows(connection, ad_groups, ((advertiser, ad, *ad_group) for ad, ad_group in by_ad.items()))
+
+
+def stored_negatives(connection: sa.Connection, advertiser: str | None) -> dict[str, dict[str, list[str]]]:
+    """By advertiser and campaign."""
+    query = campaigns.select().filter_by(advertiser=advertiser) if advertiser else campaigns.select()
+    found: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for owner, name, negatives in connection.execute(query):
+        found[owner][name] = unpacked(negatives)
+    return found
+
+
+def save_negatives(connection: sa.Connection, advertiser: str, by_campaign: Mapping[str, list[str]]) -> None:
+    upsert_rows(connection, campaigns, ((advertiser, name, packed(texts)) for name, texts in by_campaign.items()))
+
+
+@contextmanager
+def changing(store: Store) -> Iterator[sa.Connection]:
+    """One all-or-nothing change to the catalogue, which already holds every ad published so far."""
+    _merge_published(store)
+    with store.catalogue.write(alone=True) as connection:
+        if store.catalogue.file:
+            # With SQLite's 2 MB, a large import would write each index page many times.
+            connection.exec_driver_sql("PRAGMA cache_size = -64000")
+        yield connection
+
+
+def read_ads(store: Store, advertiser: str | None = None) -> Iterator[Ad]:
+    """Every ad, or one advertiser's, in the order in which they first arrived, with its campaign's negatives."""
+    _merge_published(store)
+    with store.catalogue.read() as connection:
+        negatives = stored_negatives(connection, advertiser)
+        ad_groups = {owner: stored_ad_groups(connection, owner) for owner in negatives}
+        for ad in stored_ads(connection, advertiser):
+            if ad.advertiser in ad_groups and (
+                more := negatives[ad.advertiser].get(ad_groups[ad.advertiser][ad.id].campaign)
+            ):
+                ad.negatives = list(dict.fromkeys(ad.negatives + more))
+            yield ad
+
+
+def stored_ads(connection: sa.Connection, advertiser: str | None) -> Iterator[Ad]:
+    """With their own negatives only."""
+    query = sa.select(*_FIELDS).order_by(ads.c.key).execution_options(yield_per=2000)
+    return _records(connection.execute(query.where(ads.c.advertiser == advertiser) if advertiser else query))
+
+
+def own_negatives(store: Store, advertiser: str, ad_id: str) -> list[str]:
+    with store.catalogue.read() as connection:
+        return unpacked(connection.scalar(sa.select(ads.c.negatives).filter_by(advertiser=advertiser, id=ad_id)) or "")
+
+
+def stored_ids(connection: sa.Connection, advertiser: str) -> Iterable[str]:
+    return connection.scalars(sa.select(ads.c.id).filter_by(advertiser=advertiser))
+
+
+def save_ads(connection: sa.Connection, changes: Iterable[AdChange]) -> int:
+    """Apply the changes in order, and count them. Each replaces, or adds to, only the fields that it carries."""
+    count = 0
+    for batch in batches(changes):
+        found = _stored(connection, batch)
+        for change in batch:
+            key = change.advertiser, change.id
+            _apply(change, found.get(key) or found.setdefault(key, Ad(change.id, change.advertiser, [])))
+        upsert_rows(connection, ads, map(_row, found.values()), key=["advertiser", "id"])
+        count += len(batch)
+    return count
+
+
+def _merge_published(store: Store) -> None:
+    """Publishing writes only to the traffic part, so that it never waits for an import. Catch up with it."""
+    if publications.unmerged(store):
+        with store.catalogue.write(alone=True) as connection:
+            waiting = publications.unmerged(store)
+            save_ads(connection, waiting.values())
+        publications.mark_merged(store, waiting)
+
+
+def _stored(connection: sa.Connection, changes: list[AdChange]) -> dict[tuple[str, str], Ad]:
+    wanted = dict.fromkeys((change.advertiser, change.id) for change in changes)
+    rows = select_by_keys(connection, _FIELDS, [ads.c.advertiser, ads.c.id], wanted)
+    return {(ad.advertiser, ad.id): ad for ad in _records(rows)}
+
+
+def _apply(change: AdChange, ad: Ad) -> None:
+    ad.title = ad.title if change.title is None else change.title
+    ad.description = ad.description if change.description is None else change.description
+    ad.url = ad.url if change.url is None else change.url
+    if change.keywords is not None:
+        ad.keywords = list(dict.fromkeys(ad.keywords + change.keywords if change.adds_only else change.keywords))
+    if change.negatives is not None:
+        ad.negatives = list(dict.fromkeys(ad.negatives + change.negatives if change.adds_only else change.negatives))
+
+
+def _records(rows: Iterable[sa.Row[*tuple[str, ...]]]) -> Iterator[Ad]:
+    for ad_id, advertiser, keywords, title, description, url, negatives in rows:
+        yield Ad(ad_id, advertiser, unpacked(keywords), title, description, url, unpacked(negatives))
+
+
+def _row(ad: Ad) -> tuple[str, ...]:
+    return ad.advertiser, ad.id, ad.title, ad.description, ad.url, packed(ad.keywords), packed(ad.negatives)
+
+
+def count_ads_with_keywords(store: Store, advertiser: str | None = None) -> int:
+    query = sa.select(sa.func.count()).select_from(ads).where(ads.c.keywords != "")
+    with store.catalogue.read() as connection:
+        return connection.execute(query.filter_by(advertiser=advertiser) if advertiser else query).scalar_one()

@@ -1,0 +1,143 @@
+"""Imported documents and their full-text index.
+
+The index is the database's own (FTS5 kept by triggers on SQLite, GIN on PostgreSQL), so it follows every insert
+and delete in the same transaction. Both index the `terms` column, so both find the same documents.
+"""
+
+import hashlib
+import secrets
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+
+import sqlalchemy as sa
+
+from keykin.core.records import PUBLIC, Document
+from keykin.core.store.bulk import batches, upsert_rows
+from keykin.core.store.database import CATALOGUE, RowKey, Store, insert
+from keykin.text.words import index_terms
+
+documents = sa.Table(
+    "documents",
+    CATALOGUE,
+    sa.Column("key", RowKey, primary_key=True),
+    sa.Column("advertiser", sa.Text, nullable=False),
+    sa.Column("identity", sa.Text, nullable=False),
+    *(sa.Column(name, sa.Text, nullable=False) for name in (*Document.__struct_fields__, "terms")),
+    sa.UniqueConstraint("advertiser", "identity"),
+)
+
+# A new random version for each change to an owner's documents, which retires the rewrites cached from them.
+document_versions = sa.Table(
+    "document_versions",
+    CATALOGUE,
+    sa.Column("advertiser", sa.Text, primary_key=True),
+    sa.Column("version", sa.Text, nullable=False),
+)
+
+# SQLite's time to look up named parameters grows with the square of their number.
+_ROWS_A_STATEMENT = {"insertmanyvalues_page_size": 50}
+_FIELDS = ", ".join(Document.__struct_fields__)
+_MATCHES = {
+    "sqlite": "SELECT rowid AS key FROM document_index WHERE document_index MATCH :query",
+    "postgresql": "SELECT key FROM documents "
+    "WHERE array_to_tsvector(string_to_array(terms, ' ')) @@ CAST(:query AS tsquery)",
+}
+# Feeds come sorted by kind of product, so when there are too many matches a scattered sample is taken.
+_SEARCH = f"""
+    SELECT {_FIELDS} FROM ({{matches}} ORDER BY {{key}} * 40503 % 65537, 1 LIMIT :limit) AS found
+    JOIN documents USING (key) WHERE advertiser IN ('', :advertiser) ORDER BY key"""
+
+
+def save_documents(connection: sa.Connection, new: Iterable[Document], advertiser: str | None) -> int:
+    """Add documents for an advertiser, or with None for everyone, and count the distinct ones."""
+    return save_owned_documents(connection, ((advertiser, document) for document in new))
+
+
+def save_owned_documents(connection: sa.Connection, new: Iterable[tuple[str | None, Document]]) -> int:
+    """Each replaces its owner's document with the same URL and codes from an earlier import."""
+    upsert = insert(connection.dialect, documents)
+    upsert = upsert.on_conflict_do_update(
+        index_elements=["advertiser", "identity"],
+        set_={name: upsert.excluded[name] for name in (*Document.__struct_fields__, "terms")},
+    )
+    saved: Counter[str] = Counter()
+    for batch in batches(_rows(new)):
+        # RETURNING makes SQLAlchemy send many rows a statement, and FTS5 flushes once a statement.
+        connection.execute(upsert.returning(documents.c.key), batch, execution_options=_ROWS_A_STATEMENT)
+        saved.update(row["advertiser"] for row in batch)
+    upsert_rows(connection, document_versions, ((owner, secrets.token_hex(8)) for owner in saved))
+    return saved.total()
+
+
+def find_documents(
+    store: Store, advertiser: str, terms: Sequence[str], limit: int, *, prefix: bool = False
+) -> list[Document]:
+    """The advertiser's own and public documents that hold every term, oldest first."""
+    dialect = store.catalogue.engine.dialect
+    quote, both, either, star = ('"', " AND ", " OR ", "*") if dialect.name == "sqlite" else ("'", " & ", " | ", ":*")
+    if not all(term.isalnum() for term in terms):
+        raise ValueError("An index term has letters and digits only.")
+    owners = either.join(quote + _owner_term(owner) + quote for owner in (PUBLIC, advertiser))
+    query = f"({owners}){both}" + both.join(quote + term + quote for term in terms) + star * prefix
+    rows = store.catalogue.direct.run(_search_sql(dialect), {"query": query, "advertiser": advertiser, "limit": limit})
+    return [Document(*row) for row in rows]
+
+
+def visible_version(store: Store, advertiser: str) -> str:
+    """Changes whenever the documents that the advertiser may see do. Empty if there are none."""
+    sql = _version_sql(store.catalogue.engine.dialect)
+    rows = store.catalogue.direct.run(sql, {"own": advertiser, "public": PUBLIC})
+    return " ".join(sorted(version for (version,) in rows))
+
+
+def has_documents(store: Store) -> bool:
+    with store.catalogue.read() as connection:
+        return connection.scalar(sa.select(document_versions.c.version).limit(1)) is not None
+
+
+def scrub_index(connection: sa.Connection) -> None:
+    """Leave no word of a deleted document in the index."""
+    if connection.dialect.name == "sqlite":
+        # FTS5 only marks deleted terms. This rewrites the index without them.
+        connection.exec_driver_sql("INSERT INTO document_index (document_index) VALUES ('optimize')")
+
+
+def _rows(new: Iterable[tuple[str | None, Document]]) -> Iterator[dict[str, str]]:
+    seen: set[tuple[str, str]] = set()
+    repeats: Counter[tuple[str, str]] = Counter()
+    owner_term = cache(_owner_term)
+    for advertiser, document in new:
+        owner = advertiser or PUBLIC
+        row = {name: getattr(document, name).replace("\0", " ") for name in Document.__struct_fields__}
+        content = _digest("\0".join(row.values()))
+        if (owner, content) in seen:
+            continue
+        seen.add((owner, content))
+        # Different products on one page share a URL, so they are numbered.
+        address = _digest(f"{document.url}\0{document.codes}") if document.url or document.codes else content
+        repeats[owner, address] += 1
+        terms = " ".join([owner_term(owner), *sorted(index_terms(document))])
+        yield row | {"advertiser": owner, "identity": f"{address}-{repeats[owner, address]}", "terms": terms}
+
+
+def _owner_term(owner: str) -> str:
+    """Lets the index skip other owners' documents. No word starts with §."""
+    return "§" + _digest(owner)[:8]
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+@cache
+def _version_sql(dialect: sa.Dialect) -> str:
+    owner = document_versions.c.advertiser
+    visible = (owner == sa.bindparam("own")) | (owner == sa.bindparam("public"))
+    return str(sa.select(document_versions.c.version).where(visible).compile(dialect=dialect))
+
+
+@cache
+def _search_sql(dialect: sa.Dialect) -> str:
+    key = "rowid" if dialect.name == "sqlite" else "key"
+    return str(sa.text(_SEARCH.format(matches=_MATCHES[dialect.name], key=key)).compile(dialect=dialect))

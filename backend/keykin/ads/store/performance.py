@@ -1,0 +1,122 @@
+"""Impressions, clicks and cost, for each ad, keyword and period."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from functools import cache
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from keykin.core.store.bulk import batches, upsert_rows
+from keykin.core.store.database import CATALOGUE, Store
+
+# The keyword of a row whose platform reports only per ad.
+WHOLE_AD = ""
+
+performance = sa.Table(
+    "performance",
+    CATALOGUE,
+    sa.Column("advertiser", sa.Text, primary_key=True),
+    sa.Column("ad", sa.Text, primary_key=True),
+    sa.Column("keyword", sa.Text, primary_key=True),
+    # Both days are included. All time runs from `date.min` to `date.max`.
+    sa.Column("first_day", sa.Date, primary_key=True),
+    sa.Column("last_day", sa.Date, nullable=False),
+    sa.Column("impressions", sa.BigInteger, nullable=False),
+    sa.Column("clicks", sa.BigInteger, nullable=False),
+    sa.Column("cost", sa.Double),
+    # The period of the import that brought the row. It is wider than the row's own where a file goes day by day.
+    sa.Column("period_from", sa.Date, nullable=False),
+    sa.Column("period_to", sa.Date, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# Built once, with a `Scope` for parameters: an operator's file runs them for each of thousands of advertisers.
+_FIRST, _LAST = sa.bindparam("first_day", type_=sa.Date), sa.bindparam("last_day", type_=sa.Date)
+_TOUCHING = sa.and_(
+    performance.c.advertiser == sa.bindparam("advertiser"),
+    performance.c.ad.in_(sa.bindparam("ads", expanding=True)),
+    (performance.c.keyword == WHOLE_AD) == sa.bindparam("whole_ads"),
+    performance.c.first_day <= _LAST,
+    performance.c.last_day >= _FIRST,
+)
+_CLEAR = performance.delete().where(_TOUCHING)
+_FIND_OVERLAP = (
+    sa.select(*performance.c["ad", "period_from", "period_to"])
+    .where(_TOUCHING, (performance.c.period_from < _FIRST) | (performance.c.period_to > _LAST))
+    .limit(1)
+)
+
+
+class Figures(NamedTuple):
+    """One row of the table. An ad's periods never overlap, so rows can be added up."""
+
+    advertiser: str
+    ad: str
+    keyword: str
+    first_day: date
+    last_day: date
+    impressions: int
+    clicks: int
+    cost: float | None = None
+
+
+class Totals(NamedTuple):
+    advertiser: str
+    ad: str
+    keyword: str
+    impressions: int
+    clicks: int
+    cost: float | None
+
+
+class Scope(NamedTuple):
+    """What an import may replace: these ads' rows by keyword, or else their rows for the whole ad."""
+
+    advertiser: str
+    ads: list[str]
+    whole_ads: bool
+    first_day: date
+    last_day: date
+
+
+class Overlap(NamedTuple):
+    ad: str
+    first_day: date
+    last_day: date
+
+
+def save_performance(connection: sa.Connection, rows: Iterable[Figures], period: Sequence[date] = ()) -> None:
+    """Add one import's rows. The caller has cleared its period, which by default is each row's own."""
+    day = cache(date.isoformat)
+    stored = ((*row[:3], *map(day, row[3:5]), *row[5:], *map(day, period or row[3:5])) for row in rows)
+    upsert_rows(connection, performance, stored)
+
+
+def partly_overlapped(connection: sa.Connection, scope: Scope) -> Overlap | None:
+    """A stored period that lies partly inside the scope's days and partly outside."""
+    for values in _batched(scope):
+        if row := connection.execute(_FIND_OVERLAP, values).first():
+            return Overlap(*row)
+    return None
+
+
+def clear_periods(connection: sa.Connection, scope: Scope) -> int:
+    """Delete the rows that touch the scope's days, and count them."""
+    return sum(connection.execute(_CLEAR, values).rowcount for values in _batched(scope))
+
+
+def read_totals(store: Store, advertiser: str | None = None, since: date = date.min) -> Iterator[Totals]:
+    """One sum for each ad and keyword, over the periods that end on or after `since`. No row means no data."""
+    columns = performance.c
+    keys = columns.advertiser, columns.ad, columns.keyword
+    counts = [sa.cast(sa.func.sum(count), sa.BigInteger) for count in (columns.impressions, columns.clicks)]
+    query = sa.select(*keys, *counts, sa.func.sum(columns.cost)).where(columns.last_day >= since)
+    if advertiser:
+        query = query.where(columns.advertiser == advertiser)
+    with store.catalogue.read() as connection:
+        yield from map(Totals._make, connection.execute(query.group_by(*keys).execution_options(yield_per=5000)))
+
+
+def _batched(scope: Scope) -> Iterator[dict[str, object]]:
+    return (scope._asdict() | {"ads": ads} for ads in batches(scope.ads))

@@ -1,1 +1,0 @@
-"""The `keykin` command, one module a command group."""

@@ -1,0 +1,1 @@
+"""The frame of the API and of the pages."""

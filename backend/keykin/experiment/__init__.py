@@ -1,1 +1,0 @@
-"""Assignment to methods, and the measures that compare them."""

@@ -1,0 +1,1 @@
+"""The measures that compare methods, and the report."""

@@ -1,0 +1,1 @@
+"""Running Keykin: serve, backup, erase, doctor, the extension's package and the demo."""

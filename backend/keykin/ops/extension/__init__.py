@@ -1,0 +1,1 @@
+"""The extension as a package, and as a script tag."""

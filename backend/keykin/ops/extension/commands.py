@@ -1,0 +1,59 @@
+"""`keykin extension`."""
+
+from pathlib import Path
+
+import click
+
+from keykin.core.commands import example, say
+from keykin.ops.extension.packaging import write_extension, write_zip
+
+
+@click.command(
+    epilog=example(
+        "keykin extension my-extension --backend https://keykin.example.com --site https://ads.example.com",
+        "keykin extension keykin.zip --backend https://keykin.example.com --site https://ads.example.com --firefox",
+    )
+)
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.argument("more_sites", nargs=-1, metavar="")
+@click.option("--backend", default="", metavar="URL", help="Where `keykin serve` answers.")
+@click.option("--site", "sites", multiple=True, metavar="ORIGIN...", help="The sites of the campaign editors.")
+@click.option("--token", help="Sign the extension in. Whoever gets the folder gets the token.")
+@click.option("--firefox", is_flag=True, help="Write it for Firefox instead of Chrome, Edge and their like.")
+@click.option(
+    "--profile",
+    "profiles",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Add an editor profile of your own.",
+)
+def extension(
+    folder: Path,
+    more_sites: tuple[str, ...],
+    backend: str,
+    sites: tuple[str, ...],
+    token: str | None,
+    firefox: bool,
+    profiles: tuple[Path, ...],
+) -> None:
+    """Write a browser extension into FOLDER, ready to load. A name that ends in .zip gives an archive for a store.
+
+    Users can set whatever is left out here on the extension's settings page.
+    """
+    if more_sites and not sites:
+        raise click.UsageError(f"Unexpected argument {more_sites[0]!r}. Sites follow --site.")
+    if folder.suffix.lower() == ".zip":
+        if token is not None:
+            raise click.UsageError("Anyone can unpack a zip from a store, so it cannot hold --token.")
+        write_zip(folder, backend, sites + more_sites, firefox, profiles)
+        say(f"Wrote {folder}. Upload it to {'addons.mozilla.org' if firefox else 'the Chrome Web Store'}.")
+        return
+    write_extension(folder, backend, sites + more_sites, token, firefox, profiles)
+    if token and not token.strip().startswith("kk_"):
+        say("That does not look like a token from `keykin token create`, so the backend will probably refuse it.")
+    steps = (
+        "about:debugging, choose This Firefox, then Load Temporary Add-on, and pick its manifest.json"
+        if firefox
+        else "chrome://extensions, turn on Developer mode, choose Load unpacked, and pick the folder"
+    )
+    say(f"Wrote {folder}. To load it, open {steps}.")

@@ -1,0 +1,137 @@
+"""The state of each part: in brief for `/health`, and with advice for `keykin doctor`."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
+
+import msgspec
+
+from keykin.access.store import list_tokens, read_blocked
+from keykin.ads.store.ads import count_ads_with_keywords
+from keykin.ads.store.documents import has_documents
+from keykin.core.backend import Backend
+from keykin.core.errors import KeykinError, UnavailableError
+from keykin.core.records import METHODS
+from keykin.core.settings import RewriteSettings, from_environment
+from keykin.ops.server import find_redis
+from keykin.ops.store import count_rows
+from keykin.suggest.suggester import current_suggester
+from keykin.text.encoder import Encoder
+
+_LOW_DISK_BYTES = 1 << 30
+_STALE_DAYS = 30
+
+
+class ModelState(msgspec.Struct):
+    version: str
+    built: float
+    methods: list[str]
+
+
+class Health(msgspec.Struct):
+    """`status` is `degraded` without a model or while the cache is down, and `down` if the log cannot be kept."""
+
+    status: Literal["ok", "degraded", "down"]
+    model: ModelState | None
+    database: Literal["ok", "full", "down"]
+    cache: Literal["ok", "down", "off"]
+
+
+def health(backend: Backend) -> Health:
+    """Open to anyone, so it holds no counts of ads or keywords."""
+    try:
+        suggester = current_suggester(backend)
+    except UnavailableError:
+        suggester = None
+    model = ModelState(suggester.info.version, suggester.info.built, suggester.info.methods) if suggester else None
+    cache = backend.cache.state()
+    try:
+        read_blocked(backend.store)
+    except UnavailableError:
+        return Health("down", model, "down", cache)
+    if backend.store.traffic.file and not shutil.disk_usage(backend.settings.home).free:
+        return Health("down", model, "full", cache)
+    return Health("ok" if model and cache != "down" else "degraded", model, "ok", cache)
+
+
+class Finding(NamedTuple):
+    """`fix` stops suggestions from working; `note` only limits something."""
+
+    state: Literal["ok", "note", "fix"]
+    message: str
+
+
+def check_up(backend: Backend) -> Iterator[tuple[str, Finding]]:
+    for check in home, database, model, cache, tokens, origins, rewriting:
+        try:
+            yield check.__name__, check(backend)
+        except KeykinError as error:
+            yield check.__name__, Finding("fix", str(error))
+
+
+def home(backend: Backend) -> Finding:
+    folder = backend.settings.home
+    free = shutil.disk_usage(folder).free
+    if free < _LOW_DISK_BYTES:
+        return Finding("note", f"{folder} has only {free >> 20} MB free. A build needs room for a second model.")
+    return Finding("ok", f"{folder}, {free >> 30} GB free.")
+
+
+def database(backend: Backend) -> Finding:
+    kind = "PostgreSQL" if backend.settings.database_url else "SQLite"
+    if ads := count_rows(backend.store)["ads"]:
+        return Finding("ok", f"{kind}, {ads:,} ads.")
+    return Finding("note", f"{kind}, no ads. Run `keykin import ads FILE`.")
+
+
+def model(backend: Backend) -> Finding:
+    suggester = current_suggester(backend)
+    if suggester is None:
+        return Finding("fix", "There is no model. Run `keykin build`.")
+    info, wanted = suggester.info, backend.settings.min_advertisers
+    if missing := [method for method in METHODS if method not in info.methods]:
+        return Finding("note", f"The model lacks {' and '.join(missing)}. Run `keykin build` with no --only.")
+    if info.min_advertisers != wanted:
+        return Finding("note", f"Built for KEYKIN_MIN_ADVERTISERS={info.min_advertisers}. Run `keykin build` again.")
+    if (added := count_ads_with_keywords(backend.store) - info.ads) > 0:
+        return Finding("note", f"Ads added since the last build: {added:,}. Run `keykin build`.")
+    if (days := int(time.time() - info.built) // 86_400) > _STALE_DAYS:
+        return Finding("note", f"The model is {days} days old. Schedule `keykin build`.")
+    if info.ads and not info.shared_keywords:
+        return Finding("note", f"No keyword is used by {wanted} named advertisers, so each sees only their own.")
+    return Finding("ok", f"{info.version}, {info.keywords:,} keywords, {info.shared_keywords:,} shared.")
+
+
+def cache(backend: Backend) -> Finding:
+    state = backend.cache.state()
+    if state == "ok":
+        return Finding("ok", "Redis answers at KEYKIN_REDIS_URL.")
+    if state == "down":
+        return Finding("fix", "Redis does not answer at KEYKIN_REDIS_URL. Start it, or unset that for a private one.")
+    if program := find_redis():
+        return Finding("ok", f"`keykin serve` starts a private {program}.")
+    return Finding("note", "No Redis, so `keykin serve` runs uncached. Run `sudo apt-get install redis-server`.")
+
+
+def tokens(backend: Backend) -> Finding:
+    if valid := sum(token.is_valid for token in list_tokens(backend.store)):
+        return Finding("ok", f"{valid:,} valid.")
+    return Finding("note", "Nobody can connect. Run `keykin token create --role advertiser --advertiser NAME`.")
+
+
+def origins(backend: Backend) -> Finding:
+    for origin in backend.settings.origins:
+        parts = urlsplit(origin.replace("[", "").replace("]", ""))
+        if parts.scheme not in ("http", "https") or parts.path or "*" in origin:
+            return Finding("fix", f"KEYKIN_ALLOWED_ORIGINS has {origin}. Write origins as https://ads.example.com.")
+    return Finding("ok", ", ".join(backend.settings.origins) or "None allowed. Only the script-tag panel needs one.")
+
+
+def rewriting(backend: Backend) -> Finding:
+    settings = from_environment(RewriteSettings)
+    if not settings.search_provider and not has_documents(backend.store):
+        return Finding("note", "Nothing to rewrite from. Run `keykin import documents FILE`.")
+    Encoder(settings.rewrite_encoder).encode(["ready"])
+    return Finding("ok", f"From {settings.search_provider or 'imported documents'}, with {settings.rewrite_encoder}.")

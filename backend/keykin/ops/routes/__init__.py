@@ -1,0 +1,1 @@
+"""Monitoring, the overview, the demo editor and the OpenAPI document."""

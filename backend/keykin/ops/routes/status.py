@@ -1,0 +1,68 @@
+"""Routes for monitoring, the console's first page, and the demo's editor."""
+
+import flask
+from flask.typing import ResponseReturnValue
+
+from keykin.core.backend import Backend
+from keykin.core.routes.api import ANYONE, STAFF, api, json_response
+from keykin.core.routes.pages import page, problem_shown, render
+from keykin.ops.health import Health, health
+from keykin.ops.store import count_rows
+from keykin.rewrite.store import count_ungraded
+from keykin.sessions.replay import look_up
+from keykin.sessions.store.experiments import running_experiment
+from keykin.suggest.suggester import current_suggester
+
+api_routes = flask.Blueprint("status", __name__)
+
+pages = flask.Blueprint("ops", __name__, template_folder="templates")
+
+demo_editor = flask.Blueprint("demo", __name__, url_prefix="/demo", template_folder="templates", static_folder="static")
+
+
+@api_routes.get("/health")
+@api(ANYONE)
+def show_health(backend: Backend) -> Health:
+    """The state of the model, the database and the cache. 503 while the database is down."""
+    found = health(backend)
+    if found.status == "down":
+        flask.abort(json_response(found, 503))
+    return found
+
+
+@api_routes.get("/metrics")
+@api(STAFF)
+def show_metrics(backend: Backend) -> flask.Response:
+    """This host's request counts and times, in Prometheus format."""
+    found = health(backend)
+    gauges = {"cache_up": int(found.cache == "ok"), "model_built_seconds": found.model.built if found.model else 0}
+    lines = flask.current_app.extensions["keykin.metrics"].exposition(gauges)
+    return flask.Response("\n".join(lines) + "\n", content_type="text/plain; version=0.0.4; charset=utf-8")
+
+
+@pages.get("/")
+@page(STAFF)
+def overview(backend: Backend) -> ResponseReturnValue:
+    store, suggester = backend.store, None
+    with problem_shown():
+        suggester = current_suggester(backend)
+    return render(
+        "overview",
+        model=suggester and suggester.info,
+        default_method=suggester and suggester.default_method,
+        min_advertisers=backend.settings.min_advertisers,
+        cache=backend.cache.state(),
+        database="SQLite" if store.traffic.file else "PostgreSQL",
+        rows=count_rows(store),
+        experiment=running_experiment(store),
+        ungraded=count_ungraded(store),
+        sessions=look_up(store, "", 6),
+    )
+
+
+@demo_editor.get("/")
+def editor() -> flask.Response:
+    page = flask.make_response(flask.render_template("demo/editor.html", token=flask.current_app.config["DEMO_TOKEN"]))
+    page.headers["Content-Security-Policy"] = "default-src 'self'; frame-ancestors 'none'"
+    page.headers["Cache-Control"] = "no-store"
+    return page

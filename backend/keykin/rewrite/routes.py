@@ -1,0 +1,75 @@
+"""The route that rewrites a keyword, the playground's page for it, and the review queue."""
+
+import flask
+import msgspec
+from flask.typing import ResponseReturnValue
+
+from keykin.core.backend import Backend
+from keykin.core.records import Title, Token
+from keykin.core.routes import forms
+from keykin.core.routes.api import ANY_TOKEN, STAFF, api
+from keykin.core.routes.forms import ROWS_A_PAGE
+from keykin.core.routes.pages import go_to, page, problem_shown, render
+from keykin.rewrite.answers import DEFAULT_METHOD, METHODS, Rewrites
+from keykin.rewrite.rewriter import Rewriter
+from keykin.rewrite.store import GRADES, count_grades, count_ungraded, grade_proposal, list_proposals
+from keykin.suggest.routes import playground_page, viewed_as
+
+api_routes = flask.Blueprint("rewrites", __name__)
+
+pages = flask.Blueprint("rewrite", __name__, template_folder="templates")
+
+_LISTS = ("waiting", "graded")
+
+
+class RewriteRequest(msgspec.Struct):
+    """With `only_if_rare`, a keyword that is common or names a place gets a reason and causes no search."""
+
+    keyword: Title
+    only_if_rare: bool = False
+
+
+@api_routes.post("/v1/rewrites")
+@api(ANY_TOKEN)
+def rewrite(backend: Backend, token: Token, body: RewriteRequest) -> Rewrites:
+    """Rewrite a rare keyword into common ones, best first, or say why there are none."""
+    rewriter = backend.part(Rewriter)
+    return rewriter.offer(body.keyword, token.advertiser, only_if_rare=body.only_if_rare, review=not token.is_staff)
+
+
+@pages.get("/review")
+@page(STAFF)
+def queue(backend: Backend) -> ResponseReturnValue:
+    store, shown, number = backend.store, forms.choice("list", _LISTS, "waiting"), forms.page_number()
+    found = list_proposals(store, graded=shown == "graded", limit=ROWS_A_PAGE + 1, offset=(number - 1) * ROWS_A_PAGE)
+    return render(
+        "review",
+        shown=shown,
+        proposals=found[:ROWS_A_PAGE],
+        page=number,
+        more=len(found) > ROWS_A_PAGE,
+        grades=count_grades(store),
+        ungraded=count_ungraded(store),
+        just_graded=forms.number("graded", 0),
+    )
+
+
+@pages.post("/review")
+@page(STAFF)
+def grade(backend: Backend) -> ResponseReturnValue:
+    proposal, given = forms.number("proposal"), forms.choice("grade", (*GRADES, "none"))
+    shown, number = forms.choice("list", _LISTS, "waiting"), forms.page_number()
+    grade_proposal(backend.store, proposal, None if given == "none" else given)
+    can_undo = shown == "waiting" and given != "none"
+    return go_to("rewrite.queue", list=shown, page=number, graded=proposal if can_undo else None)
+
+
+@pages.get("/rewrite")
+@page(STAFF)
+def trace(backend: Backend) -> ResponseReturnValue:
+    steps = None
+    if forms.was_sent("keyword"):
+        with problem_shown():
+            method = forms.choice("method", METHODS, DEFAULT_METHOD)
+            steps = backend.part(Rewriter).trace(forms.text("keyword"), viewed_as(), method)
+    return playground_page(backend, "rewrite", trace=steps, methods=METHODS)

@@ -1,1 +1,0 @@
-"""The jobs that the command line and the web share: each joins the store to the pure packages."""

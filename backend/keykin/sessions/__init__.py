@@ -1,0 +1,1 @@
+"""Publishing sessions: assignment to a method, rounds, events, publishing and replay."""

@@ -1,0 +1,214 @@
+"""A publishing session from start to end: open it, show rounds, log events, publish."""
+
+import time
+from typing import Annotated, Literal
+
+import msgspec
+
+from keykin.access.grants import blocked_phrases
+from keykin.ads.store.ads import own_negatives
+from keykin.ads.store.publications import save_publication
+from keykin.core.backend import Backend
+from keykin.core.errors import KeykinError, NotFoundError
+from keykin.core.records import (
+    DEFAULT_METHOD,
+    METHODS,
+    AdChange,
+    EventType,
+    KeywordList,
+    LongText,
+    Name,
+    Title,
+    Token,
+    Trigger,
+)
+from keykin.sessions.assignment import assign
+from keykin.sessions.store.experiments import running_experiment
+from keykin.sessions.store.log import (
+    Event,
+    Session,
+    add_events,
+    add_round,
+    add_session,
+    find_round,
+    find_session,
+    set_initial_keywords,
+    short_code,
+    shown_in,
+)
+from keykin.suggest.reasons import NO_MODEL
+from keykin.suggest.suggester import Draft, current_suggester
+from keykin.suggest.types import Answer
+from keykin.text.keywords import fault, parse, parse_usable, positives
+
+MAX_EVENTS = 1000
+
+Count = Annotated[int, msgspec.Meta(ge=0, le=1_000_000)]
+
+
+class Opening(msgspec.Struct):
+    """`keywords` are those already in the ad. Only support and admin tokens may choose `method`."""
+
+    keywords: KeywordList = []
+    method: str | None = None
+
+
+class Opened(msgspec.Struct, omit_defaults=True):
+    """`code` is what the advertiser reads out to support. Advertisers are not told `method`."""
+
+    code: str
+    advertiser: str
+    test: bool
+    method: str | None = None
+
+
+class RoundRequest(Draft, kw_only=True, gc=False):
+    """A repeated `id` gets the same round again. `accepted` are the keywords that came from suggestions."""
+
+    keywords: KeywordList
+    id: Name | None = None
+    trigger: Trigger = "requested"
+
+
+class EventReport(msgspec.Struct):
+    """`original` is the rare keyword behind a rewrite. `age_ms` is how long the event waited to be sent."""
+
+    id: Name
+    type: EventType
+    keyword: Title
+    iteration: Count
+    rank: Annotated[int, msgspec.Meta(ge=1, le=1_000_000)] | None = None
+    source: Literal["rewrite"] | None = None
+    original: Title | None = None
+    age_ms: Annotated[float, msgspec.Meta(ge=0, le=1e11)] = 0
+
+
+class EventBatch(msgspec.Struct):
+    """Stored whole or not at all."""
+
+    events: Annotated[list[EventReport], msgspec.Meta(max_length=MAX_EVENTS)]
+
+
+class EventsStored(msgspec.Struct):
+    """How many of the events were new."""
+
+    stored: int
+
+
+class Publication(msgspec.Struct):
+    """`partial` adds the keywords to the ad and removes none. `confirmed` is false if only a submit was seen."""
+
+    keywords: KeywordList
+    id: Name | None = None
+    title: Title | None = None
+    description: LongText | None = None
+    url: LongText | None = None
+    negatives: KeywordList | None = None
+    confirmed: bool = True
+    partial: bool = False
+
+
+class Published(msgspec.Struct):
+    id: str
+
+
+def open_session(backend: Backend, token: Token, session_id: str, opening: Opening) -> Opened:
+    keywords = positives(opening.keywords)
+    if find_session(backend.store, session_id) is None:
+        method, experiment = _method_for(backend, token, session_id, opening.method)
+        add_session(backend.store, session_id, token.advertiser, method, experiment, keywords, token.is_staff)
+    elif keywords:
+        set_initial_keywords(backend.store, _own_session(backend, token, session_id), keywords)
+    session = _own_session(backend, token, session_id)
+    return Opened(short_code(session_id), session.advertiser, session.test, session.method if session.test else None)
+
+
+def next_round(backend: Backend, token: Token, session_id: str, draft: RoundRequest) -> Answer:
+    """Suggest, and store the list before anyone sees it."""
+    session = _own_session(backend, token, session_id)
+    request = draft.request()
+    request.accepted += session.accepted
+    request.dismissed += session.dismissed
+    if suggester := current_suggester(backend):
+        answer = suggester.suggest(session.method, request, session.advertiser, blocked_phrases(backend))
+    else:
+        answer = Answer([], NO_MODEL[request.language])
+
+    shown = [suggestion.keyword for suggestion in answer.suggestions]
+    for_retries = msgspec.json.encode(answer) if draft.id else None
+    while answer.iteration is None:
+        answer.iteration = add_round(
+            backend.store, session, draft.id, draft.trigger, request.keywords, shown, for_retries
+        )
+        if answer.iteration is None and draft.id and (earlier := find_round(backend.store, session, draft.id)):
+            answer = msgspec.json.decode(earlier[1], type=Answer)
+            answer.iteration = earlier[0]
+    return answer
+
+
+def log_events(backend: Backend, token: Token, session_id: str, reports: list[EventReport]) -> int:
+    """Commit the events, and count those that were new."""
+    session = _own_session(backend, token, session_id)
+    iterations = {report.iteration for report in reports if report.type == "accepted"}
+    shown = shown_in(backend.store, session, iterations) if iterations else {}
+    return add_events(backend.store, session, [_event(report, shown.get(report.iteration, [])) for report in reports])
+
+
+def publish(backend: Backend, token: Token, session_id: str, publication: Publication) -> Published:
+    session = _own_session(backend, token, session_id)
+    marked = [keyword.text for keyword in parse_usable(publication.keywords) if keyword.negative]
+    negatives = marked + [keyword.text for keyword in parse_usable(publication.negatives or [])]
+    ad_id = publication.id or session_id
+    if marked and publication.negatives is None:
+        # A `-free` among the keywords says nothing about the ad's other negatives.
+        negatives = own_negatives(backend.store, session.advertiser, ad_id) + marked
+    ad = AdChange(
+        id=ad_id,
+        advertiser=session.advertiser,
+        keywords=positives(publication.keywords),
+        title=publication.title,
+        description=publication.description,
+        url=publication.url,
+        negatives=negatives if marked or publication.negatives is not None else None,
+        adds_only=publication.partial,
+    )
+    save_publication(backend.store, session.key, ad, confirmed=publication.confirmed, test=session.test)
+    return Published(ad.id)
+
+
+def _own_session(backend: Backend, token: Token, session_id: str) -> Session:
+    """Staff and the advertiser whom they act as never share a session, or test traffic would reach the measures."""
+    session = find_session(backend.store, session_id)
+    if session is None or session.advertiser != token.advertiser or session.test != token.is_staff:
+        raise NotFoundError("This token has no such publishing session. Open one with PUT first.")
+    return session
+
+
+def _method_for(backend: Backend, token: Token, session_id: str, chosen: str | None) -> tuple[str, str | None]:
+    """The method, and the experiment that assigned it."""
+    if chosen and token.is_staff:
+        if chosen not in METHODS:
+            raise KeykinError(f"The method must be one of {', '.join(METHODS)}.")
+        return chosen, None
+    if experiment := running_experiment(backend.store):
+        return assign(experiment, session_id, token.advertiser), experiment.name
+    suggester = current_suggester(backend)
+    return suggester.default_method if suggester else DEFAULT_METHOD, None
+
+
+def _event(report: EventReport, shown: list[str]) -> Event:
+    keyword = parse(report.keyword).text
+    if why := fault(keyword):
+        raise KeykinError(f"The keyword of event {report.id!r} {why}.")
+    stood_there = report.rank is not None and shown[report.rank - 1 : report.rank] == [keyword]
+    return Event(
+        id=report.id,
+        type=report.type,
+        keyword=keyword,
+        iteration=report.iteration,
+        rank=report.rank,
+        source=report.source,
+        original=report.original and parse(report.original).text,
+        mismatch=report.type == "accepted" and report.source is None and not stood_there,
+        time=time.time() - report.age_ms / 1000,
+    )

@@ -1,1 +1,0 @@
-"""Tables, queries and migrations. All SQL lives here."""

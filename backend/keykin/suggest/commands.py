@@ -1,0 +1,172 @@
+"""`keykin build` and `keykin suggest`."""
+
+import sys
+from typing import TYPE_CHECKING, BinaryIO, get_args
+
+import click
+
+from keykin.ads.upload_files import BULK_LAYOUTS, Platform, bulk_rows, write_csv
+from keykin.core.commands import (
+    as_option,
+    example,
+    json_option,
+    open_backend,
+    print_json,
+    print_table,
+    progress_steps,
+    say,
+)
+from keykin.core.records import DEFAULT_ADVERTISER, DEFAULT_LIMIT, DEFAULT_METHOD, MAX_LIMIT, METHODS
+from keykin.suggest.graph.options import GraphOptions, Similarity, Weighting
+from keykin.text.keywords import Match
+
+if TYPE_CHECKING:
+    from keykin.suggest.types import Answer
+
+
+@click.command("build", epilog=example("keykin build", "keykin build --only synonyms --weighting llr"))
+@click.option("--only", type=click.Choice(["synonyms"]), help="Build just the synonymy graph.")
+@click.option("--weighting", type=click.Choice(get_args(Weighting)), default="mi", show_default=True)
+@click.option("--similarity", type=click.Choice(get_args(Similarity)), default="cosine", show_default=True)
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Same ads and seed, same model.")
+@click.option("--scheduler", metavar="ADDRESS", help="Work out the graph on this Dask scheduler's workers.")
+@json_option
+def build_command(
+    only: str | None,
+    weighting: Weighting,
+    similarity: Similarity,
+    seed: int,
+    scheduler: str | None,
+    as_json: bool,
+) -> None:
+    """Build a model from everything imported and published. Running servers switch to it by themselves."""
+    from keykin.suggest.build import build, build_options
+
+    if similarity == "jensen-shannon" and weighting != "mi":
+        raise click.UsageError("Jensen-Shannon compares plain counts, so it takes no --weighting.")
+    backend = open_backend()
+    options = build_options(backend, GraphOptions(weighting, similarity, scheduler), seed)
+    with progress_steps() as steps:
+        info = build(backend, options, [only] if only else METHODS, steps)
+    if as_json:
+        print_json([info])
+    else:
+        click.echo(
+            f"Built model {info.version}: ads {info.ads:,} ({info.mined_ads:,} mined), "
+            f"keywords {info.keywords:,} ({info.shared_keywords:,} shared), queries {info.queries:,}."
+        )
+    if not info.ads:
+        say("There are no ads yet. Add some with `keykin import ads FILE`, then build again.")
+    elif not info.shared_keywords:
+        say(
+            f"Nothing can be shared: no keyword is used by {info.min_advertisers} named advertisers "
+            "(KEYKIN_MIN_ADVERTISERS). Each advertiser gets suggestions from their own ads only."
+        )
+
+
+@click.command(
+    epilog=example(
+        "keykin suggest 'running shoes' trainers --title 'Trail shoes on sale'",
+        "keykin suggest --batch requests.jsonl --method synonyms --limit 100",
+        "keykin suggest --every-ad google --as acme --limit 10 > ideas.csv",
+    )
+)
+@click.argument("keywords", nargs=-1)
+@click.option("--title", help="The ad's title.")
+@click.option("--description", help="The ad's description.")
+@click.option("--method", type=click.Choice(METHODS), help=f"[default: {DEFAULT_METHOD}]")
+@as_option
+@click.option("--limit", type=click.IntRange(1, MAX_LIMIT), default=DEFAULT_LIMIT, show_default=True)
+@click.option("--batch", type=click.File("rb"), help="Answer each line of this JSON Lines file, in order.")
+@click.option(
+    "--every-ad",
+    "platform",
+    type=click.Choice(list(BULK_LAYOUTS)),
+    help="Go through the advertiser's ads, and write a Google Ads Editor or Microsoft bulk file of paused keywords.",
+)
+@click.option(
+    "--match",
+    type=click.Choice(get_args(Match)),
+    default="phrase",
+    show_default=True,
+    help="The match type of the keywords in that file.",
+)
+@json_option
+def suggest(
+    keywords: tuple[str, ...],
+    title: str | None,
+    description: str | None,
+    method: str | None,
+    advertiser: str,
+    limit: int,
+    batch: BinaryIO | None,
+    platform: Platform | None,
+    match: str,
+    as_json: bool,
+) -> None:
+    """Suggest keywords for an ad that has KEYWORDS."""
+    from keykin.suggest import suggester
+    from keykin.suggest.types import Answer
+
+    if bool(batch) + bool(platform) + bool(keywords or title or description) != 1:
+        raise click.UsageError("Give one of these: keywords or a --title, a --batch file, or --every-ad.")
+    if platform:
+        if as_json:
+            raise click.UsageError("--every-ad writes CSV, so it cannot be given with --json.")
+        _write_ideas(advertiser, platform, match, method, limit)
+        return
+    backend = open_backend()
+    if advertiser != DEFAULT_ADVERTISER and suggester.is_newcomer(backend, advertiser):
+        say(f'The model has no ads of "{advertiser}", so this is what a newcomer sees.')
+
+    def answer(draft: suggester.Draft) -> Answer:
+        draft.limit = draft.limit or limit
+        return suggester.suggest(backend, draft.request(), advertiser, method)
+
+    def answer_line(number: int, line: suggester.Draft | str) -> Answer:
+        if not isinstance(line, str):
+            if not (line.keywords or line.title or line.description):
+                say(f'Line {number}: it has no "keywords", "title" or "description".')
+            return answer(line)
+        say(f"Line {number}: {line}")
+        return Answer([], f"Line {number} is not a valid request: {line}.")
+
+    if batch:
+        from keykin.ads.readers.files import read_requests
+
+        print_json(answer_line(number, line) for number, line in read_requests(batch, suggester.Draft))
+        return
+    found = answer(suggester.Draft(keywords=list(keywords), title=title, description=description))
+    if as_json:
+        print_json([found])
+    else:
+        _show(found)
+    if found.reason and advertiser == DEFAULT_ADVERTISER and suggester.is_newcomer(backend, advertiser):
+        say("Only shared keywords were searched. To use an advertiser's own too, add --as NAME.")
+
+
+def _write_ideas(advertiser: str, platform: Platform, match: str, method: str | None, limit: int) -> None:
+    from keykin.suggest.every_ad import ideas_for_every_ad
+
+    with progress_steps() as steps:
+        ideas = list(
+            ideas_for_every_ad(open_backend(), advertiser, platform, method, limit, steps("Going through ads"))
+        )
+    write_csv(sys.stdout.buffer, bulk_rows(ideas, platform, match))
+    ad_groups = {ad_group for ad_group, _ in ideas}
+    say(f"Wrote {len(ideas):,} paused keywords for {len(ad_groups):,} ad groups.")
+    if without_campaign := sum(not ad_group.campaign for ad_group in ad_groups):
+        say(
+            f"{without_campaign:,} of them came with no campaign. Fill in that column, or pick a campaign when you upload."
+        )
+
+
+def _show(found: "Answer") -> None:
+    for meaning in found.understood:
+        say(f'Took "{meaning.keyword}" to mean "{meaning.meaning}".')
+    if found.reason:
+        say(found.reason)
+    else:
+        rows = [(row.rank, row.keyword, f"{row.score:.3f}", row.reason, row.sense) for row in found.suggestions]
+        shown = 5 if any(row.sense for row in found.suggestions) else 4
+        print_table(["Rank", "Keyword", "Score", "Why", "Sense"][:shown], (row[:shown] for row in rows))

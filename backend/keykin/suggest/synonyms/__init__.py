@@ -1,1 +1,0 @@
-"""The first paper's method, F_N."""

@@ -1,0 +1,1 @@
+"""Keywords, words, places and meaning."""

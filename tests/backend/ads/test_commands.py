@@ -1,0 +1,46 @@
+"""In and out again through the real command."""
+
+import csv
+import gzip
+import io
+
+from keykin.suggest.build import build
+
+OTHERS = "id,advertiser,keywords\n" + "".join(
+    f'{number},shop {number},"{keywords}"\n'
+    for number, keywords in enumerate(
+        ["sencha,matcha,tea bags,tea (loose),sencha leaves", "sencha,matcha,tea bags,tea (loose),sencha leaves,cups"]
+        + [f"boots,clogs,size {size}" for size in range(8)]
+    )
+)
+OWN = "Campaign,Ad group,Keyword,Match type\n=Tea,Green,sencha,Exact\n=Tea,,bags,Negative phrase\n"
+
+
+def test_an_import_ends_with_a_summary(keykin, load):
+    done = keykin.attempt("import", "ads", load.file(OWN + "=Tea,Green\n"), "--dry-run")
+    assert done.stdout == "Dry run, nothing changed: ads 1, negatives 1, skipped 1.\n"
+    assert "table with one keyword a row, in English" in done.stderr
+    assert "line 4: too few cells" in done.stderr
+    load("ads", OWN)
+    figures = load.file("Keyword,Views,Clicks\nsencha,5,1\nchai,2,0\n")
+    options = "--advertiser", "acme", "--column", "impressions=Views", "--from", "2026-05-01", "--to", "2026-05-02"
+    assert keykin.lines("import", "performance", figures, *options, "--json") == [
+        {"impressions": 5, "clicks": 1, "unmatched": 1, "skipped": 0}
+    ]
+
+
+def test_ideas_go_out_paused_and_a_batch_answers_every_line(keykin, backend, load):
+    load("ads", OTHERS, OWN)
+    build(backend, methods=["synonyms"])
+    written = keykin.run("suggest", "--every-ad", "google", "--as", "acme")
+    rows = list(csv.DictReader(io.StringIO(written.removeprefix("\ufeff"))))
+    assert {row.pop("Keyword") for row in rows} == {"matcha", "sencha leaves"}
+    assert rows[0] == {"Campaign": "'=Tea", "Ad Group": "Green", "Criterion Type": "Phrase", "Status": "Paused"}
+
+    load("ads", keykin.run("suggest", "--every-ad", "microsoft", "--as", "acme"))
+    assert sorted(load.keywords()["=Tea / Green"]) == ["matcha", "sencha", "sencha leaves", "tea (loose)"]
+
+    batch = '{"keywords": ["boots"]}\r\nnonsense\r\n\r\n{"keywords": ["sencha"]}'
+    answers = keykin.lines("suggest", "--batch", load.file(gzip.compress(batch.encode("utf-16"))))
+    assert [bool(answer["suggestions"]) for answer in answers] == [True, False, True]
+    assert "Line 2" in answers[1]["reason"]

@@ -1,0 +1,113 @@
+import sqlite3
+import zipfile
+from contextlib import closing
+
+import pytest
+
+from keykin.access.grants import create_token
+from keykin.access.store import find_token, revoke_token
+from keykin.ads.store.ads import changing, read_ads
+from keykin.ads.store.documents import find_documents, save_documents
+from keykin.ads.store.queries import save_queries
+from keykin.core.backend import Backend
+from keykin.core.errors import KeykinError
+from keykin.core.records import Document
+from keykin.core.settings import Settings
+from keykin.core.store.database import CATALOGUE, TRAFFIC
+from keykin.ops.backups import back_up, restore
+from keykin.ops.store import erase_advertiser
+from keykin.suggest.build import build
+from keykin.suggest.model import model_folder
+from keykin.suggest.suggester import current_suggester
+from support.markets import SECRET, build_market, store_ads
+from support.postgres import new_database
+from support.product import Session
+
+
+@pytest.fixture
+def backend(any_backend):
+    build_market(any_backend, methods=["synonyms"])
+    with changing(any_backend.store) as connection:
+        save_documents(connection, [Document("https://shop.example/1", f"zq77 {SECRET}")], "shoes-0")
+        save_queries(connection, [(SECRET, 9)], "shoes-0")
+    return any_backend
+
+
+@pytest.fixture
+def token(backend, client):
+    secret = create_token(backend.store, "advertiser", "shoes-0")
+    session = Session(client, secret)
+    session.round(SECRET, id="first")
+    session.log("typed", SECRET)
+    session.publish(SECRET, "trainers", id="published")
+    return secret
+
+
+def all_rows(store):
+    rows = {}
+    for database, tables in (store.catalogue, CATALOGUE), (store.traffic, TRAFFIC):
+        with database.read() as connection:
+            for table in tables.sorted_tables:
+                rows[table.name] = connection.execute(table.select().order_by(*table.primary_key)).all()
+    return rows
+
+
+def test_restore_puts_back_every_row_and_the_model(backend, client, token, tmp_path):
+    before, version = all_rows(backend.store), model_folder(backend).current_version()
+    back_up(backend, tmp_path / "backup.zip")
+    Session(client, token).log("typed", "later")
+    build_market(backend, [{"id": "later", "advertiser": "other", "keywords": ["kayak"]}], ["synonyms"])
+
+    restore(backend, tmp_path / "backup.zip")
+    assert all_rows(backend.store) == before
+    assert current_suggester(backend).info.version == version
+    assert len(find_documents(backend.store, "shoes-0", ["zq77"], 5)) == 1
+    assert Session(client, token).round("trainers")["iteration"] == 1
+
+
+def test_a_backup_moves_a_home_to_postgresql(backend, token, tmp_path, postgres_server):
+    back_up(backend, tmp_path / "backup.zip")
+    with closing(Backend(Settings(home=tmp_path / "new", database_url=new_database(postgres_server)))) as moved:
+        restore(moved, tmp_path / "backup.zip")
+        assert all_rows(moved.store) == all_rows(backend.store)
+        store_ads(moved, [{"id": "new", "advertiser": "newcomer", "keywords": ["kayak"]}])
+        assert [ad.id for ad in read_ads(moved.store)][-2:] == ["published", "new"]
+
+
+def test_restore_revives_no_revoked_or_erased_token(backend, token, tmp_path):
+    revoked = create_token(backend.store, "admin", None)
+    back_up(backend, tmp_path / "backup.zip")
+    revoke_token(backend.store, find_token(backend.store, revoked).key)
+    erase_advertiser(backend.store, "shoes-0")
+    restore(backend, tmp_path / "backup.zip")
+    assert [find_token(backend.store, secret).is_valid for secret in (revoked, token)] == [False, False]
+
+
+def test_a_damaged_or_newer_backup_changes_nothing(backend, token, tmp_path):
+    whole, cut, newer = (tmp_path / name for name in ("whole.zip", "cut.zip", "newer.zip"))
+    back_up(backend, whole)
+    cut.write_bytes(whole.read_bytes()[:-100])
+    with zipfile.ZipFile(whole) as archive, zipfile.ZipFile(newer, "w") as changed:
+        with closing(sqlite3.connect(archive.extract("traffic.db", tmp_path), isolation_level=None)) as database:
+            database.execute("UPDATE traffic_version SET version_num = '9999'")
+        changed.write(tmp_path / "traffic.db", "traffic.db")
+        changed.writestr("catalogue.db", archive.read("catalogue.db"))
+    before = all_rows(backend.store)
+    for file, message in (cut, "not a whole Keykin backup"), (newer, "newer release"):
+        with pytest.raises(KeykinError, match=message):
+            restore(backend, file)
+    assert all_rows(backend.store) == before
+
+
+def test_erasing_leaves_no_trace_in_any_table_file_or_the_next_model(backend, token):
+    others = [ad for ad in read_ads(backend.store) if ad.advertiser != "shoes-0"]
+    erased = erase_advertiser(backend.store, "shoes-0")
+    assert {"ads", "documents", "events", "publications", "queries", "rounds", "sessions", "tokens"} <= set(erased)
+    build(backend)
+
+    assert list(read_ads(backend.store)) == others
+    everything = repr(all_rows(backend.store)).encode()
+    everything += b"".join(file.read_bytes() for file in backend.settings.home.rglob("*") if file.is_file())
+    assert b"trainers" in everything
+    for trace in SECRET, "shoes-0", "zq77":
+        assert trace.encode() not in everything
