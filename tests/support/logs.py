@@ -6,7 +6,7 @@ from keykin.access.grants import create_token
 from keykin.ads.store.ads import changing
 from keykin.ads.store.performance import Figures, save_performance
 from keykin.app import create_app
-from keykin.sessions.store.log import add_round, find_session, sessions
+from keykin.sessions.store.log import Round, add_round, find_session, sessions
 from support.product import Session
 
 
@@ -38,7 +38,7 @@ class Edit(Session):
     def show(self, *suggestions, trigger="requested", keywords=()):
         self.shown = list(suggestions)
         session = find_session(self.store, self.id)
-        self.iteration = add_round(self.store, session, None, trigger, list(keywords), self.shown, None)
+        self.iteration = add_round(self.store, session, Round(None, trigger, list(keywords), self.shown))
         return self
 
     def accept(self, *keywords):

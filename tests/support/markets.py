@@ -25,7 +25,7 @@ def small_market():
 
 def store_ads(backend, ads):
     with changing(backend.store) as connection:
-        save_ads(connection, [AdChange(**ad) for ad in ads])
+        save_ads(connection, [AdChange(**{name: ad[name] for name in ad if name != "campaign"}) for ad in ads])
 
 
 def build_market(backend, ads=None, methods=METHODS):

@@ -106,7 +106,10 @@ def unblock(store: Store, phrases: list[str]) -> int:
 
 def has_named_advertisers(store: Store) -> bool:
     """Whether any ad, query or document belongs to someone other than `default`."""
-    owners = [sa.table(name, sa.column("advertiser")).c.advertiser for name in ("ads", "queries", "documents")]
+    owners = [
+        sa.table(name, sa.column("advertiser")).c.advertiser
+        for name in ("ads", "queries", "search_terms", "estimates", "documents")
+    ]
     with store.catalogue.read() as connection:
         named = (sa.exists().where(owner.not_in([DEFAULT_ADVERTISER, PUBLIC])) for owner in owners)
         return bool(connection.scalar(sa.select(sa.or_(*named))))

@@ -17,19 +17,20 @@ from keykin.ads.readers.summary import Summary
 from keykin.ads.readers.tables import Options, read_tables
 from keykin.ads.store.ads import (
     Connection,
+    StoredCampaign,
     changing,
     save_ad_groups,
     save_ads,
-    save_negatives,
+    save_campaign,
     stored_ad_groups,
     stored_ads,
+    stored_campaigns,
     stored_ids,
-    stored_negatives,
 )
 from keykin.ads.store.queries import save_queries
 from keykin.core.errors import KeykinError
 from keykin.core.progress import Steps, quietly
-from keykin.core.records import AdChange
+from keykin.core.records import AdChange, Campaign
 from keykin.core.store.database import Store
 
 
@@ -153,7 +154,7 @@ def import_ads(run: Import, advertiser: str, *, replace: bool = False) -> Summar
 class _AdSaver:
     def __init__(self, connection: Connection, replace: bool) -> None:
         self._connection, self._replace = connection, replace
-        self._campaign_negatives = cache(lambda owner: stored_negatives(connection, owner)[owner])
+        self._campaigns = cache(lambda owner: stored_campaigns(connection, owner)[owner])
         self.ads: dict[str, set[str]] = defaultdict(set)
         self.negatives: set[tuple[str, str, str]] = set()
         # The lists that this import has emptied. Its later rows, sheets and files add to them.
@@ -190,10 +191,11 @@ class _AdSaver:
             yield AdChange(ad, owner, found.keywords or None, *text, found.negatives or None, adds_only=True)
 
     def _save_campaign(self, owner: str, campaign: str, negatives: list[str]) -> None:
-        known = self._campaign_negatives(owner)
-        kept = [] if self._replace and self._first_time(owner, campaign, "campaign") else known.get(campaign, [])
-        known[campaign] = list(dict.fromkeys(kept + negatives))
-        save_negatives(self._connection, owner, {campaign: known[campaign]})
+        known = self._campaigns(owner)
+        stored = known.get(campaign) or StoredCampaign(Campaign(campaign), [], [])
+        kept = [] if self._replace and self._first_time(owner, campaign, "campaign") else stored.negatives
+        known[campaign] = stored._replace(negatives=list(dict.fromkeys(kept + negatives)))
+        save_campaign(self._connection, owner, known[campaign])
         self.negatives.update((owner, campaign, text) for text in negatives)
 
     def _counted(self, change: AdChange) -> AdChange:

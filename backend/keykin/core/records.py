@@ -26,7 +26,9 @@ KeywordList = Annotated[list[str], msgspec.Meta(max_length=MAX_KEYWORDS)]
 Language = Literal["en", "pt"]
 Role = Literal["advertiser", "support", "admin"]
 Trigger = Literal["typed", "requested"]
-EventType = Literal["typed", "accepted", "removed", "dismissed", "restored", "offered"]
+EventType = Literal["typed", "accepted", "removed", "dismissed", "restored", "offered", "seen", "sense"]
+Match = Literal["broad", "phrase", "exact"]
+Status = Literal["enabled", "paused", "removed"]
 
 # In the order in which they are built. Every model has the first.
 METHODS = ("synonyms", "legacy", "blend")
@@ -36,7 +38,7 @@ TOP_RESULTS = 20
 
 
 class Ad(msgspec.Struct, omit_defaults=True, gc=False):
-    """An ad group, with its keywords already normalised."""
+    """An ad group. Keywords are normalised; negatives are too, and keep their match type as marks."""
 
     id: str
     advertiser: str
@@ -45,6 +47,28 @@ class Ad(msgspec.Struct, omit_defaults=True, gc=False):
     description: str = ""
     url: str = ""
     negatives: list[str] = []
+    status: Status = "enabled"
+    # By keyword, where it is known. One keyword can stand in a group under several match types.
+    match_types: dict[str, list[Match]] = {}
+    # By keyword, for those that are not enabled under any match type.
+    statuses: dict[str, Status] = {}
+    # Only where more is known of it than its name.
+    campaign: "Campaign | None" = None
+
+    @property
+    def live_keywords(self) -> list[str]:
+        return (
+            [keyword for keyword in self.keywords if keyword not in self.statuses] if self.statuses else self.keywords
+        )
+
+
+class Campaign(msgspec.Struct, omit_defaults=True, gc=False):
+    """`platform` is google, microsoft or amazon, and `type` the platform's own word, in lower case, where known."""
+
+    name: str
+    platform: str = ""
+    type: str = ""
+    status: Status = "enabled"
 
 
 class AdChange(msgspec.Struct, gc=False):
@@ -58,6 +82,10 @@ class AdChange(msgspec.Struct, gc=False):
     url: str | None = None
     negatives: list[str] | None = None
     adds_only: bool = False
+    status: Status | None = None
+    # These two speak only for the keywords that they name.
+    match_types: dict[str, list[Match]] | None = None
+    statuses: dict[str, Status] | None = None
 
 
 class Query(NamedTuple):

@@ -47,7 +47,7 @@ def restore(backend: Backend, source: Path) -> None:
         except (zipfile.BadZipFile, zlib.error, EOFError) as error:
             raise KeykinError(f"{source.name} is not a whole Keykin backup: {error}. Nothing was changed.") from error
         with closing(Backend(Settings(home=Path(folder)))) as saved, model_folder(backend).locked():
-            model = model_folder(saved).open(_MODEL) if (model_folder(saved).path / _MODEL).is_dir() else None
+            model = model_folder(saved).open_if_readable(_MODEL)
             copy_store(saved.store, backend.store)
             if model is None:
                 model_folder(backend).remove()

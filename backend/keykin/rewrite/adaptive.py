@@ -9,21 +9,12 @@ import msgspec
 
 from keykin.core.records import Document
 from keykin.rewrite.answers import NO_RESULTS, Provider, Rewrite, Rewrites, Step, Trace, ranked
-from keykin.rewrite.english import (
-    FILLER_ROLES,
-    Role,
-    is_dictionary_word,
-    names_a_product,
-    role_of,
-    tokens_of,
-    word_classes,
-    zipf,
-)
+from keykin.rewrite.english import FILLER_ROLES, Role, is_dictionary_word, names_a_product, role_of, tokens_of
 from keykin.rewrite.filters import clauses, find_entities, keep_entities_whole, keep_similar, keep_usable, ngrams
 from keykin.rewrite.naming import name_product
 from keykin.rewrite.splitting import spelled_out_with_care
 from keykin.text.encoder import Encoder
-from keykin.text.words import compact, fold, has_digit, is_part_number, stems, words
+from keykin.text.words import compact, fold, has_digit, is_part_number, stems, word_classes, words, zipf
 
 _SPELLED_OUT_SCORE = 0.9
 _MOST_WORDS = 7

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
+from keykin.ads.store.documents import LONGEST_TERM
 from keykin.core.records import TOP_RESULTS, Document
 from keykin.rewrite.english import FILLER_ROLES, Role, role_of
 from keykin.rewrite.splitting import spelled_out
-from keykin.text.words import LONGEST_TERM, compact, has_digit, is_part_number, singular, stems, words
+from keykin.text.words import compact, has_digit, is_part_number, singular, stems, words
 
 _MATCHES_RANKED = 100
 _SHORTEST_FAMILY = 3
@@ -76,4 +77,4 @@ def _queries(keyword: str) -> Iterator[list[str]]:
         yield [term for term in closed_up if is_part_number(term) and len(term) >= 6]
     # The pieces of a part number, found apart, would be some other product's.
     if not any(map(is_part_number, (readable := spelled_out(keyword)).split())):
-        yield [stem for stem in stems(readable) if role_of(stem) not in FILLER_ROLES]
+        yield [compact(stem) for stem in stems(readable) if role_of(stem) not in FILLER_ROLES]

@@ -1,13 +1,12 @@
 """Shop English: Keykin's own word lists, and text cut into tokens that each have a role."""
 
-import math
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 
-from keykin.text.words import WORD, has_digit, lowered, singular, stems
+from keykin.text.words import WORD, has_digit, lowered, singular, stems, word_classes
 
 Phrase = tuple[str, ...]
 
@@ -67,28 +66,12 @@ def role_of(word: str) -> Role:
     return entry[0] if entry else Role.WORD
 
 
-@lru_cache(maxsize=50_000)
-def word_classes(word: str) -> frozenset[str]:
-    """NOUN, VERB, ADJ or ADV for a word of the dictionary; nothing for names, brands and foreign words."""
-    from lemminflect import getAllLemmas
-
-    return frozenset(getAllLemmas(word))
-
-
 def is_dictionary_word(text: str) -> bool:
     """Whether each word is ordinary English, not a name or a code."""
     return all(
         word_classes(word) or role_of(word) is not Role.WORD or word_classes(_PREFIX.sub("", word))
         for word in text.split()
     )
-
-
-def zipf(word: str) -> float:
-    """log10 of a word's uses in a billion: 7 for "the", 3 for "toner", 0 for a word never seen."""
-    from wordfreq import get_frequency_dict
-
-    frequency = get_frequency_dict("en", "large").get(word)
-    return math.log10(frequency) + 9 if frequency else 0.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,19 +7,8 @@ stands before any "with" or "for". The factors below put numbers on those habits
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from keykin.rewrite.english import (
-    BREAK,
-    NOUN_ROLES,
-    PREFIXES,
-    Role,
-    Token,
-    is_dictionary_word,
-    lexicon,
-    tokens_of,
-    word_classes,
-    zipf,
-)
-from keykin.text.words import is_part_number, singular
+from keykin.rewrite.english import BREAK, NOUN_ROLES, PREFIXES, Role, Token, is_dictionary_word, lexicon, tokens_of
+from keykin.text.words import is_part_number, singular, word_classes, zipf
 
 _ASIDE = {"with", "w", "without", "for", "includes", "including", "included", "incl", "fits", "compatible", "+"}
 _STRENGTH = {Role.PRODUCT: 1.0, Role.HEAD: 0.7, Role.GROUPING: 0.45, Role.WORD: 0.45}

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from keykin.core.records import Document
 from keykin.rewrite.answers import Rewrites, Trace, ranked
-from keykin.rewrite.english import Role, is_dictionary_word, word_classes, zipf
+from keykin.rewrite.english import Role, is_dictionary_word
 from keykin.rewrite.filters import find_entities, keep_entities_whole, keep_similar, keep_usable, meaning_of
 from keykin.rewrite.mentions import Mention, mentions
 from keykin.text.encoder import Encoder
-from keykin.text.words import is_part_number
+from keykin.text.words import is_part_number, word_classes, zipf
 
 _KINDS_WEIGHED = 6
 _MOST_WORDS = 4

@@ -12,12 +12,14 @@ from keykin.core.errors import KeykinError
 from keykin.core.progress import Progress
 from keykin.core.records import Ad
 from keykin.rewrite.answers import Rewrites
-from keykin.rewrite.places import place_in
 from keykin.rewrite.rewriter import NO_DOCUMENTS, Rarity, Rewriter
+from keykin.rewrite.splitting import spelled_out
 from keykin.rewrite.store import add_proposal, read_bulk_answers, save_bulk_answer, save_exported
 from keykin.suggest.every_ad import platform_rules
-from keykin.suggest.suggester import allowed, is_blocked
+from keykin.suggest.suggester import allowed
 from keykin.suggest.types import Request, Suggestion
+from keykin.text.keywords import Negatives, parse_usable
+from keykin.text.places import place_in
 
 _RESUME_SECONDS = 7 * 24 * 3600
 _MANY_ADS = 3
@@ -45,7 +47,7 @@ def find_rare(backend: Backend, advertiser: str) -> RareKeywords:
         measured = any(ad.id in measured_ads for ad in ads)
         if keyword in shown or (not measured and (len(ads) >= _MANY_ADS or rarity.is_common(keyword, advertiser))):
             continue
-        if place_in(keyword):
+        if place_in(spelled_out(keyword)):
             naming_places += 1
         else:
             rare[keyword] = ads
@@ -85,7 +87,7 @@ def editor_rows(
         for keyword, rewrite in best.items()
         if _google_accepts(rewrite)
         for ad in rare.ads[keyword]
-        if rewrite not in ad.keywords and not is_blocked(rewrite, set(ad.negatives))
+        if rewrite not in ad.keywords and not Negatives(parse_usable(ad.negatives)).blocking(rewrite)
     )
     save_exported(backend.store, advertiser, additions)
     return bulk_rows((ad_groups[ad_id], rewrite) for ad_id, rewrite in additions)

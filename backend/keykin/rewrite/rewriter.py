@@ -18,13 +18,14 @@ from keykin.core.settings import RewriteSettings, from_environment
 from keykin.rewrite import adaptive, paper
 from keykin.rewrite.answers import DEFAULT_METHOD, Rewrites, Trace
 from keykin.rewrite.catalogue import Catalogue
-from keykin.rewrite.english import word_classes, zipf
-from keykin.rewrite.places import place_in
+from keykin.rewrite.splitting import spelled_out
 from keykin.rewrite.store import add_proposal, bad_rewrites
 from keykin.suggest.model import MISSING
 from keykin.suggest.suggester import current_suggester, is_blocked
 from keykin.text.encoder import Encoder
 from keykin.text.keywords import fault, parse
+from keykin.text.places import place_in
+from keykin.text.words import word_classes, zipf
 
 RECENT_DAYS = 90
 
@@ -159,7 +160,7 @@ class Rewriter:
     def warm_up(self) -> None:
         """Load the encoder and the word lists, unless there is nowhere to search."""
         if self._web or has_documents(self._backend.store):
-            place_in("warmitup")
+            place_in(spelled_out("warmitup"))
             self._encoder.encode(["warm up"])
 
     def close(self) -> None:
@@ -186,7 +187,7 @@ class Rewriter:
             return "A negative keyword is not rewritten."
         if self._rarity.is_common(keyword, advertiser) or self._rarity.was_shown(keyword, advertiser):
             return "This keyword is not rare."
-        return "This keyword names a place." if place_in(keyword) else None
+        return "This keyword names a place." if place_in(spelled_out(keyword)) else None
 
 
 def _keyword(typed: str) -> str:

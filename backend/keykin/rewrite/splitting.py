@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from keykin.core.records import Document
-from keykin.rewrite.english import Role, role_of, word_classes, zipf
-from keykin.text.words import WORD, has_digit, singular, stems
+from keykin.rewrite.english import Role, role_of
+from keykin.text.words import WORD, has_digit, singular, stems, word_classes, zipf
 
 _ADDRESS = re.compile(
     r"(?:https?://)?(?:www\.)?(?P<name>(?:[^\W_][\w-]*\.)*?[^\W_][\w-]*)"

@@ -1,6 +1,7 @@
 """A publishing session from start to end: open it, show rounds, log events, publish."""
 
 import time
+from collections import defaultdict
 from typing import Annotated, Literal
 
 import msgspec
@@ -17,6 +18,7 @@ from keykin.core.records import (
     EventType,
     KeywordList,
     LongText,
+    Match,
     Name,
     Title,
     Token,
@@ -26,6 +28,7 @@ from keykin.sessions.assignment import assign
 from keykin.sessions.store.experiments import running_experiment
 from keykin.sessions.store.log import (
     Event,
+    Round,
     Session,
     add_events,
     add_round,
@@ -136,10 +139,18 @@ def next_round(backend: Backend, token: Token, session_id: str, draft: RoundRequ
 
     shown = [suggestion.keyword for suggestion in answer.suggestions]
     for_retries = msgspec.json.encode(answer) if draft.id else None
+    asked = msgspec.json.encode(msgspec.structs.replace(request, keywords=[])).decode()
+    stored = Round(
+        draft.id,
+        draft.trigger,
+        request.keywords,
+        shown,
+        for_retries,
+        asked,
+        suggester.info.version if suggester else None,
+    )
     while answer.iteration is None:
-        answer.iteration = add_round(
-            backend.store, session, draft.id, draft.trigger, request.keywords, shown, for_retries
-        )
+        answer.iteration = add_round(backend.store, session, stored)
         if answer.iteration is None and draft.id and (earlier := find_round(backend.store, session, draft.id)):
             answer = msgspec.json.decode(earlier[1], type=Answer)
             answer.iteration = earlier[0]
@@ -156,8 +167,8 @@ def log_events(backend: Backend, token: Token, session_id: str, reports: list[Ev
 
 def publish(backend: Backend, token: Token, session_id: str, publication: Publication) -> Published:
     session = _own_session(backend, token, session_id)
-    marked = [keyword.text for keyword in parse_usable(publication.keywords) if keyword.negative]
-    negatives = marked + [keyword.text for keyword in parse_usable(publication.negatives or [])]
+    marked = [keyword.marked for keyword in parse_usable(publication.keywords) if keyword.negative]
+    negatives = marked + [keyword.marked for keyword in parse_usable(publication.negatives or [])]
     ad_id = publication.id or session_id
     if marked and publication.negatives is None:
         # A `-free` among the keywords says nothing about the ad's other negatives.
@@ -171,9 +182,20 @@ def publish(backend: Backend, token: Token, session_id: str, publication: Public
         url=publication.url,
         negatives=negatives if marked or publication.negatives is not None else None,
         adds_only=publication.partial,
+        match_types=_match_types(publication.keywords),
     )
     save_publication(backend.store, session.key, ad, confirmed=publication.confirmed, test=session.test)
     return Published(ad.id)
+
+
+def _match_types(typed: list[str]) -> dict[str, list[Match]]:
+    """Nothing where no keyword has marks: the editor may keep match types elsewhere, or have none."""
+    found: dict[str, set[Match]] = defaultdict(set)
+    for keyword in parse_usable(typed):
+        if not keyword.negative:
+            found[keyword.text].add(keyword.match)
+    is_marked = any(types != {"broad"} for types in found.values())
+    return {text: sorted(types) for text, types in found.items()} if is_marked else {}
 
 
 def _own_session(backend: Backend, token: Token, session_id: str) -> Session:

@@ -16,9 +16,8 @@ from keykin.core.commands import (
     progress_steps,
     say,
 )
-from keykin.core.records import DEFAULT_ADVERTISER, DEFAULT_LIMIT, DEFAULT_METHOD, MAX_LIMIT, METHODS
+from keykin.core.records import DEFAULT_ADVERTISER, DEFAULT_LIMIT, DEFAULT_METHOD, MAX_LIMIT, METHODS, Match
 from keykin.suggest.graph.options import GraphOptions, Similarity, Weighting
-from keykin.text.keywords import Match
 
 if TYPE_CHECKING:
     from keykin.suggest.types import Answer
@@ -156,9 +155,7 @@ def _write_ideas(advertiser: str, platform: Platform, match: str, method: str | 
     ad_groups = {ad_group for ad_group, _ in ideas}
     say(f"Wrote {len(ideas):,} paused keywords for {len(ad_groups):,} ad groups.")
     if without_campaign := sum(not ad_group.campaign for ad_group in ad_groups):
-        say(
-            f"{without_campaign:,} of them came with no campaign. Fill in that column, or pick a campaign when you upload."
-        )
+        say(f"{without_campaign:,} of them came with no campaign. Fill in that column, or pick one when you upload.")
 
 
 def _show(found: "Answer") -> None:

@@ -8,10 +8,9 @@ from keykin.ads.upload_files import BULK_LAYOUTS, AdGroup, Platform
 from keykin.core.backend import Backend
 from keykin.core.errors import KeykinError
 from keykin.core.progress import Progress
-from keykin.core.records import Ad
 from keykin.suggest.suggester import built_suggester
 from keykin.suggest.types import Request, Rules
-from keykin.text.keywords import Keyword
+from keykin.text.keywords import parse_usable
 
 
 def ideas_for_every_ad(
@@ -33,7 +32,9 @@ def ideas_for_every_ad(
     )
     rules = platform_rules(platform)
     for done, ad in enumerate(ads, 1):
-        request = Request(ad.keywords, ad.title, ad.description, negatives=_negatives(ad), rules=rules, limit=limit)
+        request = Request(
+            ad.keywords, ad.title, ad.description, negatives=parse_usable(ad.negatives), rules=rules, limit=limit
+        )
         for suggestion in suggester.suggest(
             method or suggester.default_method, request, advertiser, blocked
         ).suggestions:
@@ -44,11 +45,3 @@ def ideas_for_every_ad(
 def platform_rules(platform: Platform) -> Rules:
     layout = BULK_LAYOUTS[platform]
     return Rules(layout.max_length, layout.max_words, layout.forbidden_symbols)
-
-
-def _negatives(ad: Ad) -> list[Keyword]:
-    """Match types are not stored. A negative is taken as broad unless that would block the ad's own keywords."""
-    own = [set(keyword.split()) for keyword in ad.keywords] if ad.negatives else []
-    return [
-        Keyword(text, True, "exact" if any(map(set(text.split()).issubset, own)) else "broad") for text in ad.negatives
-    ]

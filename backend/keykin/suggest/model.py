@@ -6,7 +6,7 @@ import secrets
 import shutil
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, NamedTuple
 from zlib import crc32
@@ -81,6 +81,12 @@ class ModelFolder:
             return Model(info, {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in folder.glob("*.npy")})
         except (OSError, ValueError, EOFError) as error:
             raise UnavailableError(f"The model {name} cannot be read ({error}). Run `keykin build`.") from error
+
+    def open_if_readable(self, name: str) -> Model | None:
+        """None if there is no such model or another release wrote it. A build makes it anew."""
+        with suppress(UnavailableError):
+            return self.open(name)
+        return None
 
     @contextmanager
     def locked(self) -> Iterator[None]:

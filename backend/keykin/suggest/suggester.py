@@ -1,7 +1,7 @@
 """The current model at work: rank with a method, filter, then number."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Annotated
 
@@ -18,7 +18,7 @@ from keykin.suggest.model import MISSING, Model, Strings, model_folder
 from keykin.suggest.neighbourhoods import Neighbourhoods
 from keykin.suggest.privacy import Privacy
 from keykin.suggest.types import Answer, Request, Rules, Suggestion
-from keykin.text.keywords import parse_usable, positives
+from keykin.text.keywords import Keyword, Negatives, parse_usable, positives
 
 
 class Suggester:
@@ -122,14 +122,7 @@ def is_newcomer(backend: Backend, advertiser: str) -> bool:
 def allowed(suggestions: Iterable[Suggestion], request: Request, blocked: Set[str]) -> Iterator[Suggestion]:
     """Leave out what the ad has, what was dismissed, and what a negative, the editor or the operator would refuse."""
     taken = {*request.keywords, *request.dismissed}
-    phrases: set[str] = set()
-    word_sets: dict[str, list[set[str]]] = defaultdict(list)
-    for negative in request.negatives:
-        if negative.match == "broad":
-            words = negative.text.split()
-            word_sets[max(words, key=len)].append(set(words))
-        else:
-            (taken if negative.match == "exact" else phrases).add(negative.text)
+    negatives = Negatives(request.negatives)
     rules = request.rules
     symbols = set(rules.forbidden_symbols)
 
@@ -141,8 +134,7 @@ def allowed(suggestions: Iterable[Suggestion], request: Request, blocked: Set[st
             or (rules.max_words and keyword.count(" ") >= rules.max_words)
             or (symbols and not symbols.isdisjoint(keyword))
             or (blocked and is_blocked(keyword, blocked))
-            or (phrases and _contains_any(keyword, phrases))
-            or (word_sets and _has_all_words_of_any(keyword, word_sets))
+            or (negatives and negatives.blocking(keyword))
         ):
             taken.add(keyword)
             yield suggestion
@@ -150,16 +142,9 @@ def allowed(suggestions: Iterable[Suggestion], request: Request, blocked: Set[st
 
 def is_blocked(keyword: str, blocked: Set[str]) -> bool:
     """Blocking "casino" also blocks "online casino" and "casino-night", but not "casinos"."""
-    return _contains_any(keyword, blocked) or _contains_any(keyword.replace("-", " "), blocked)
+    return bool(_as_negatives(frozenset(blocked)).blocking(keyword))
 
 
-def _contains_any(keyword: str, phrases: Set[str]) -> bool:
-    """Whether one of the phrases stands in the keyword as whole words, in order."""
-    words = keyword.split()
-    spans = ((start, end) for start in range(len(words)) for end in range(start + 1, len(words) + 1))
-    return any(" ".join(words[start:end]) in phrases for start, end in spans)
-
-
-def _has_all_words_of_any(keyword: str, word_sets: dict[str, list[set[str]]]) -> bool:
-    words = set(keyword.split())
-    return any(word_set <= words for word in words for word_set in word_sets.get(word, ()))
+@lru_cache(4)
+def _as_negatives(blocked: frozenset[str]) -> Negatives:
+    return Negatives(Keyword(phrase, True, "phrase") for phrase in blocked)

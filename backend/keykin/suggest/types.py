@@ -14,7 +14,7 @@ Arrays = Mapping[str, NDArray[Any]]
 Ids = NDArray[np.int32]
 
 
-class Rules(msgspec.Struct, frozen=True):
+class Rules(msgspec.Struct, omit_defaults=True, frozen=True):
     """An editor's limits on a keyword."""
 
     max_length: Annotated[int, msgspec.Meta(ge=1)] | None = None
@@ -22,7 +22,7 @@ class Rules(msgspec.Struct, frozen=True):
     forbidden_symbols: Annotated[str, msgspec.Meta(max_length=200)] = ""
 
 
-class Request(msgspec.Struct, gc=False):
+class Request(msgspec.Struct, omit_defaults=True, gc=False):
     """The ad so far. Keywords are normalised; the title and description are as written."""
 
     keywords: list[str]

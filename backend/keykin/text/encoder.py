@@ -13,6 +13,11 @@ from numpy.typing import NDArray
 
 from keykin.core.errors import UnavailableError
 
+# Both libraries report to their makers unless told otherwise before they are imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+# A later upload under the default name must not change what Keykin runs.
+_REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MOST_TOKENS = 64
 _RETRY_SECONDS = 30
@@ -85,12 +90,13 @@ def _find(model: str, names: Sequence[str]) -> str:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
+    revision = _REVISIONS.get(model)
     for name in names:
-        if isinstance(cached := try_to_load_from_cache(model, name), str):
+        if isinstance(cached := try_to_load_from_cache(model, name, revision=revision), str):
             return cached
     for name in names[:-1]:
         try:
-            return hf_hub_download(model, name)
+            return hf_hub_download(model, name, revision=revision)
         except RemoteEntryNotFoundError:
             continue
-    return hf_hub_download(model, names[-1])
+    return hf_hub_download(model, names[-1], revision=revision)

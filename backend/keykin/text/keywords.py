@@ -2,20 +2,22 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from keykin.core.errors import KeykinError
+from keykin.core.records import Match
 
 MAX_LENGTH = 255
 
-Match = Literal["broad", "phrase", "exact"]
 
 _PLAIN = re.compile(r"[a-z0-9]+(?: [a-z0-9]+)*")
 # Soft hyphens, zero-width spaces and direction marks ride along with pasted text.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _WORD_PLUS = re.compile(r"(?<![^ ])\++(?=[^ +])")
+_AS_SPACE = str.maketrans("-‐‑–’", "    '")
 _MARKS: dict[str, Match] = {"[]": "exact", '""': "phrase", "“”": "phrase"}
 
 
@@ -23,6 +25,11 @@ class Keyword(NamedTuple):
     text: str
     negative: bool = False
     match: Match = "broad"
+
+    @property
+    def marked(self) -> str:
+        """With its match type's marks, as negatives are stored."""
+        return {"broad": "{}", "phrase": '"{}"', "exact": "[{}]"}[self.match].format(self.text)
 
 
 def parse(typed: str) -> Keyword:
@@ -75,3 +82,32 @@ def checked(typed: list[str]) -> list[str]:
         if why := fault(parse(text).text):
             raise KeykinError(f"{text[:40]!r} {why}.")
     return typed
+
+
+class Negatives:
+    """Which keywords some negatives block. As on the platforms, a hyphen is a space and a plural is another word."""
+
+    def __init__(self, negatives: Iterable[Keyword]) -> None:
+        # Each is filed under its longest word, so a keyword is held against few of them.
+        self._by_word: dict[str, list[tuple[list[str], Keyword]]] = defaultdict(list)
+        for negative in negatives:
+            if words := negative.text.translate(_AS_SPACE).split():
+                self._by_word[max(words, key=len)].append((words, negative))
+
+    def __bool__(self) -> bool:
+        return bool(self._by_word)
+
+    def blocking(self, keyword: str) -> Keyword | None:
+        """A negative that blocks this keyword, if any does."""
+        words = keyword.translate(_AS_SPACE).split()
+        for word in words:
+            for wanted, negative in self._by_word.get(word, ()):
+                if _matches(wanted, negative.match, words):
+                    return negative
+        return None
+
+
+def _matches(wanted: list[str], match: Match, words: list[str]) -> bool:
+    if match == "phrase":
+        return f" {' '.join(wanted)} " in f" {' '.join(words)} "
+    return wanted == words if match == "exact" else set(wanted) <= set(words)

@@ -132,8 +132,8 @@ def test_debians_english_thesaurus_gives_no_antonyms():
 def test_a_large_thesaurus_is_packed_again_when_it_changes_or_its_copy_is_damaged(thesaurus, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     thesaurus.write_text(THESAURUS + f"long|1\n-|{'x' * 1_000_000}\n", encoding="utf-8")
-    first = pack_thesaurus([thesaurus])
-    (kept,) = (tmp_path / "cache/keykin").iterdir()
+    first = {name: array.copy() for name, array in pack_thesaurus([thesaurus]).items()}
+    (kept,) = (tmp_path / "cache/keykin").glob("*/*blocks.npy")
     for content in kept.read_bytes(), kept.read_bytes()[:200], b"":
         kept.write_bytes(content)
         assert all(np.array_equal(array, first[name]) for name, array in pack_thesaurus([thesaurus]).items())

@@ -1,16 +1,24 @@
+import os
+import shutil
+import subprocess
+import sys
+
 import pytest
 from huggingface_hub import try_to_load_from_cache
+from huggingface_hub.constants import HF_HUB_CACHE
 
 from keykin.core.errors import UnavailableError
 from keykin.core.settings import RewriteSettings
-from keykin.text.encoder import Encoder
+from keykin.text.encoder import _REVISIONS, Encoder
+
+PINNED = _REVISIONS[RewriteSettings().rewrite_encoder]
 
 
 def test_a_folder_serves_as_the_model(encoder, tmp_path):
     expected = encoder.encode(["card reader", "long " * 5000])
     empty = Encoder(str(tmp_path)).version
     for name, source in {"tokenizer.json": "tokenizer.json", "model.onnx": "onnx/model_quantized.onnx"}.items():
-        (tmp_path / name).symlink_to(try_to_load_from_cache(RewriteSettings().rewrite_encoder, source))
+        (tmp_path / name).symlink_to(try_to_load_from_cache(RewriteSettings().rewrite_encoder, source, revision=PINNED))
     own = Encoder(str(tmp_path))
     assert own.encode(["card reader"])[0] @ expected[0] == pytest.approx(1, abs=1e-4)
     assert own.version != empty
@@ -22,3 +30,20 @@ def test_a_broken_model_is_named(tmp_path, tokenizer):
         (tmp_path / "tokenizer.json").write_text(tokenizer)
     with pytest.raises(UnavailableError, match=rf"Cannot load the sentence encoder {tmp_path}.*KEYKIN_REWRITE_ENCODER"):
         Encoder(str(tmp_path)).encode(["card reader"])
+
+
+def test_loading_the_encoder_leaves_no_telemetry_behind(encoder, tmp_path):
+    encoder.encode(["downloaded"])
+    settings = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name}
+    settings |= {
+        "HOME": str(tmp_path),
+        "XDG_CACHE_HOME": str(tmp_path),
+        "HF_HUB_CACHE": HF_HUB_CACHE,
+        "HF_HUB_OFFLINE": "1",
+    }
+    program = f"from keykin.text.encoder import Encoder; Encoder({RewriteSettings().rewrite_encoder!r}).encode(['a'])"
+    # In a network namespace of its own, where one can be had, nothing can be sent even if this breaks.
+    offline = ["unshare", "--net", "--map-root-user"]
+    can_unshare = shutil.which("unshare") and not subprocess.run([*offline, "true"], capture_output=True).returncode
+    subprocess.run([*(offline if can_unshare else []), sys.executable, "-c", program], env=settings, check=True)
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == []

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keykin.core.settings import SHARED
-from keykin.text.keywords import Keyword, fault, parse, positives
+from keykin.text.keywords import Keyword, Negatives, fault, parse, positives
 
 VECTORS = json.loads((SHARED / "keyword-vectors.json").read_text())
 
@@ -28,3 +28,8 @@ def test_a_parsed_keyword_parses_to_itself(typed):
 
 def test_positives_are_distinct_and_in_order():
     assert positives(["B", "-free", "[a]", "", "b", "a\x00"]) == ["b", "a"]
+
+
+@pytest.mark.parametrize("vector", json.loads((SHARED / "keyword-vectors.json").read_text())["negatives"], ids=str)
+def test_a_negative_blocks_by_its_match_type(vector):
+    assert bool(Negatives([parse(vector["negative"])]).blocking(vector["keyword"])) == vector["blocks"]

@@ -48,7 +48,7 @@ _SHORT_RANGES = {
     re.compile(rf"(?<!\d)({_DAY}){_DASH}({_DAY})({_OF}{_NAME}\.?{_OF}\d{{4}})"): r"\1\3 - \2\3",
     re.compile(rf"(?<!\d)({_DAY}{_OF}{_NAME}\.?){_DASH}({_DAY}{_OF}{_NAME}\.?)({_OF}\d{{4}})"): r"\1\3 - \2\3",
 }
-# One date above a table is its period only in these ad_groups. Elsewhere it is the day of the download.
+# One date above a table is its period only in these places. Elsewhere it is the day of the download.
 _ONE_DAY = re.compile(r"^(?:report time:\s*)?@$|\(@\)", re.IGNORECASE)
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 

@@ -107,7 +107,7 @@ def _level(row_type: str) -> str:
 
 
 class Directory:
-    """One advertiser's ads. `ad_groups` has those that tables named; `read_ads` is called only if keywords must decide."""
+    """One advertiser's ads. `ad_groups` has those that tables named; `read_ads` runs only if keywords must decide."""
 
     def __init__(
         self, ids: Iterable[str], ad_groups: Mapping[str, AdGroup], read_ads: Callable[[], Iterable[Ad]]
@@ -135,9 +135,8 @@ class Directory:
     def may_be(self, ad: str, ad_group: AdGroup) -> bool:
         """Whether the ad's campaign and group names agree with these, where both are known."""
         known = self._named_group(ad)
-        return all(
-            ours == theirs or not (ours and theirs) for ours, theirs in zip(known[:2], ad_group[:2], strict=True)
-        )
+        pairs = zip(known[:2], ad_group[:2], strict=True)
+        return all(ours == theirs or not (ours and theirs) for ours, theirs in pairs)
 
     def users_of(self, keyword: str) -> Collection[str]:
         return self._by_keyword.get(keyword, ())

@@ -3,17 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any, NamedTuple
 
+import msgspec
 import sqlalchemy as sa
 
 from keykin.ads.store import publications
 from keykin.ads.upload_files import AdGroup
-from keykin.core.records import Ad, AdChange
+from keykin.core.records import Ad, AdChange, Campaign
 from keykin.core.store.bulk import batches, select_by_keys, upsert_rows
-from keykin.core.store.database import CATALOGUE, RowKey, Store, packed, unpacked
+from keykin.core.store.database import CATALOGUE, RowKey, Store, as_json, from_json, packed, unpacked
 
 ad_groups = sa.Table(
-    "places",
+    "ad_groups",
     CATALOGUE,
     sa.Column("advertiser", sa.Text, primary_key=True),
     sa.Column("ad", sa.Text, primary_key=True),
@@ -24,6 +26,21 @@ ad_groups = sa.Table(
 
 campaigns = sa.Table(
     "campaigns",
+    CATALOGUE,
+    sa.Column("advertiser", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("negatives", sa.Text, nullable=False),
+    # The names of the negative lists that it uses.
+    sa.Column("lists", sa.Text, nullable=False),
+    sa.Column("platform", sa.Text, nullable=False),
+    sa.Column("type", sa.Text, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+)
+
+# Shared lists, and under the name ACCOUNT_LIST the negatives of the whole account.
+ACCOUNT_LIST = ""
+negative_lists = sa.Table(
+    "negative_lists",
     CATALOGUE,
     sa.Column("advertiser", sa.Text, primary_key=True),
     sa.Column("name", sa.Text, primary_key=True),
@@ -41,10 +58,14 @@ ads = sa.Table(
     sa.Column("url", sa.Text, nullable=False),
     sa.Column("keywords", sa.Text, nullable=False),
     sa.Column("negatives", sa.Text, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    # JSON objects by keyword, or empty.
+    sa.Column("match_types", sa.Text, nullable=False),
+    sa.Column("statuses", sa.Text, nullable=False),
     sa.UniqueConstraint("advertiser", "id"),
 )
 
-_FIELDS = [ads.c[name] for name in Ad.__struct_fields__]
+_FIELDS = [ads.c[name] for name in Ad.__struct_fields__ if name != "campaign"]
 
 # For callers that pass a transaction on and write no SQL.
 Connection = sa.Connection
@@ -71,17 +92,37 @@ def save_ad_groups(connection: sa.Connection, advertiser: str, by_ad: Mapping[st
     upsert_rows(connection, ad_groups, ((advertiser, ad, *ad_group) for ad, ad_group in by_ad.items()))
 
 
-def stored_negatives(connection: sa.Connection, advertiser: str | None) -> dict[str, dict[str, list[str]]]:
-    """By advertiser and campaign."""
+class StoredCampaign(NamedTuple):
+    campaign: Campaign
+    negatives: list[str]
+    lists: list[str]
+
+
+def stored_campaigns(connection: sa.Connection, advertiser: str | None) -> dict[str, dict[str, StoredCampaign]]:
+    """By advertiser and name."""
     query = campaigns.select().filter_by(advertiser=advertiser) if advertiser else campaigns.select()
+    found: dict[str, dict[str, StoredCampaign]] = defaultdict(dict)
+    for owner, name, negatives, lists, *about in connection.execute(query):
+        found[owner][name] = StoredCampaign(Campaign(name, *about), unpacked(negatives), unpacked(lists))
+    return found
+
+
+def stored_lists(connection: sa.Connection, advertiser: str | None) -> dict[str, dict[str, list[str]]]:
+    """The negatives of each list, by advertiser and name."""
+    query = negative_lists.select().filter_by(advertiser=advertiser) if advertiser else negative_lists.select()
     found: dict[str, dict[str, list[str]]] = defaultdict(dict)
     for owner, name, negatives in connection.execute(query):
         found[owner][name] = unpacked(negatives)
     return found
 
 
-def save_negatives(connection: sa.Connection, advertiser: str, by_campaign: Mapping[str, list[str]]) -> None:
-    upsert_rows(connection, campaigns, ((advertiser, name, packed(texts)) for name, texts in by_campaign.items()))
+def save_campaign(connection: sa.Connection, advertiser: str, stored: StoredCampaign) -> None:
+    name, *about = msgspec.structs.astuple(stored.campaign)
+    upsert_rows(connection, campaigns, [(advertiser, name, packed(stored.negatives), packed(stored.lists), *about)])
+
+
+def save_list(connection: sa.Connection, advertiser: str, name: str, negatives: list[str]) -> None:
+    upsert_rows(connection, negative_lists, [(advertiser, name, packed(negatives))])
 
 
 @contextmanager
@@ -96,15 +137,20 @@ def changing(store: Store) -> Iterator[sa.Connection]:
 
 
 def read_ads(store: Store, advertiser: str | None = None) -> Iterator[Ad]:
-    """Every ad, or one advertiser's, in the order in which they first arrived, with its campaign's negatives."""
+    """Every ad, or one advertiser's, in order of arrival, with its campaign and all the negatives that apply to it."""
     _merge_published(store)
     with store.catalogue.read() as connection:
-        negatives = stored_negatives(connection, advertiser)
-        ad_groups = {owner: stored_ad_groups(connection, owner) for owner in negatives}
+        by_owner, lists = stored_campaigns(connection, advertiser), stored_lists(connection, advertiser)
+        groups = {owner: stored_ad_groups(connection, owner) for owner in by_owner}
         for ad in stored_ads(connection, advertiser):
-            if ad.advertiser in ad_groups and (
-                more := negatives[ad.advertiser].get(ad_groups[ad.advertiser][ad.id].campaign)
+            own_lists = lists.get(ad.advertiser, {})
+            more = own_lists.get(ACCOUNT_LIST, [])
+            if ad.advertiser in groups and (
+                found := by_owner[ad.advertiser].get(groups[ad.advertiser][ad.id].campaign)
             ):
+                ad.campaign = found.campaign if found.campaign != Campaign(found.campaign.name) else None
+                more = [*found.negatives, *(text for name in found.lists for text in own_lists.get(name, ())), *more]
+            if more:
                 ad.negatives = list(dict.fromkeys(ad.negatives + more))
             yield ad
 
@@ -160,15 +206,25 @@ def _apply(change: AdChange, ad: Ad) -> None:
         ad.keywords = list(dict.fromkeys(ad.keywords + change.keywords if change.adds_only else change.keywords))
     if change.negatives is not None:
         ad.negatives = list(dict.fromkeys(ad.negatives + change.negatives if change.adds_only else change.negatives))
+    ad.status = change.status or ad.status
+    if change.match_types or change.statuses or ad.match_types or ad.statuses:
+        kept, given = set(ad.keywords), change.match_types or {}
+        if change.adds_only:
+            given = {text: sorted({*types, *ad.match_types.get(text, ())}) for text, types in given.items()}
+        ad.match_types = {text: types for text, types in (ad.match_types | given).items() if text in kept}
+        statuses = (ad.statuses | (change.statuses or {})).items()
+        ad.statuses = {text: status for text, status in statuses if text in kept and status != "enabled"}
 
 
-def _records(rows: Iterable[sa.Row[*tuple[str, ...]]]) -> Iterator[Ad]:
-    for ad_id, advertiser, keywords, title, description, url, negatives in rows:
-        yield Ad(ad_id, advertiser, unpacked(keywords), title, description, url, unpacked(negatives))
+def _records(rows: Iterable[sa.Row[*tuple[Any, ...]]]) -> Iterator[Ad]:
+    for ad_id, advertiser, keywords, title, description, url, negatives, status, matches, statuses in rows:
+        about = status, from_json(matches), from_json(statuses)
+        yield Ad(ad_id, advertiser, unpacked(keywords), title, description, url, unpacked(negatives), *about)
 
 
 def _row(ad: Ad) -> tuple[str, ...]:
-    return ad.advertiser, ad.id, ad.title, ad.description, ad.url, packed(ad.keywords), packed(ad.negatives)
+    about = ad.status, as_json(ad.match_types), as_json(ad.statuses)
+    return ad.advertiser, ad.id, ad.title, ad.description, ad.url, packed(ad.keywords), packed(ad.negatives), *about
 
 
 def count_ads_with_keywords(store: Store, advertiser: str | None = None) -> int:

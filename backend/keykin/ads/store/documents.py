@@ -5,17 +5,18 @@ and delete in the same transaction. Both index the `terms` column, so both find 
 """
 
 import hashlib
+import re
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import sqlalchemy as sa
 
 from keykin.core.records import PUBLIC, Document
 from keykin.core.store.bulk import batches, upsert_rows
 from keykin.core.store.database import CATALOGUE, RowKey, Store, insert
-from keykin.text.words import index_terms
+from keykin.text.words import WORD, compact, fold, singular
 
 documents = sa.Table(
     "documents",
@@ -35,6 +36,10 @@ document_versions = sa.Table(
     sa.Column("version", sa.Text, nullable=False),
 )
 
+LONGEST_TERM = 80
+_JOINED = re.compile(r"(?<![^\W_])[^\W_]++(?:[-‐‑–./_#][^\W_]++)+")
+_SPACED_CODE = re.compile(r"\b([^\W\d_]{2,5}) (\d[^\W_]{2,})")
+_MOST_PIECES = 6
 # SQLite's time to look up named parameters grows with the square of their number.
 _ROWS_A_STATEMENT = {"insertmanyvalues_page_size": 50}
 _FIELDS = ", ".join(Document.__struct_fields__)
@@ -103,10 +108,21 @@ def scrub_index(connection: sa.Connection) -> None:
         connection.exec_driver_sql("INSERT INTO document_index (document_index) VALUES ('optimize')")
 
 
+def index_terms(document: Document) -> set[str]:
+    """What finds a document: its words, and its part numbers with their hyphens and spaces closed up."""
+    text = fold(f"{document.title} | {document.snippet} | {document.codes}")
+    terms = {singular(compact(word)) for word in set(WORD.findall(text))}
+    for joined in _JOINED.findall(text):
+        pieces = list(map(compact, WORD.findall(joined)[:_MOST_PIECES]))
+        for start in range(len(pieces) - 1):
+            terms.update(singular("".join(pieces[start:end])) for end in range(start + 2, len(pieces) + 1))
+    terms.update(letters + digits for letters, digits in _SPACED_CODE.findall(text))
+    return {term for term in terms if len(term) <= LONGEST_TERM}
+
+
 def _rows(new: Iterable[tuple[str | None, Document]]) -> Iterator[dict[str, str]]:
     seen: set[tuple[str, str]] = set()
     repeats: Counter[tuple[str, str]] = Counter()
-    owner_term = cache(_owner_term)
     for advertiser, document in new:
         owner = advertiser or PUBLIC
         row = {name: getattr(document, name).replace("\0", " ") for name in Document.__struct_fields__}
@@ -117,10 +133,15 @@ def _rows(new: Iterable[tuple[str | None, Document]]) -> Iterator[dict[str, str]
         # Different products on one page share a URL, so they are numbered.
         address = _digest(f"{document.url}\0{document.codes}") if document.url or document.codes else content
         repeats[owner, address] += 1
-        terms = " ".join([owner_term(owner), *sorted(index_terms(document))])
+        terms = terms_column(owner, document)
         yield row | {"advertiser": owner, "identity": f"{address}-{repeats[owner, address]}", "terms": terms}
 
 
+def terms_column(owner: str, document: Document) -> str:
+    return " ".join([_owner_term(owner), *sorted(index_terms(document))])
+
+
+@lru_cache(1024)
 def _owner_term(owner: str) -> str:
     """Lets the index skip other owners' documents. No word starts with §."""
     return "§" + _digest(owner)[:8]

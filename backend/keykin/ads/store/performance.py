@@ -28,6 +28,10 @@ performance = sa.Table(
     # The period of the import that brought the row. It is wider than the row's own where a file goes day by day.
     sa.Column("period_from", sa.Date, nullable=False),
     sa.Column("period_to", sa.Date, nullable=False),
+    sa.Column("conversions", sa.Double),
+    # What the conversions were worth.
+    sa.Column("value", sa.Double),
+    sa.Column("currency", sa.Text, nullable=False),
     sqlite_with_rowid=False,
 )
 
@@ -59,6 +63,9 @@ class Figures(NamedTuple):
     impressions: int
     clicks: int
     cost: float | None = None
+    conversions: float | None = None
+    value: float | None = None
+    currency: str = ""
 
 
 class Totals(NamedTuple):
@@ -68,6 +75,9 @@ class Totals(NamedTuple):
     impressions: int
     clicks: int
     cost: float | None
+    conversions: float | None = None
+    value: float | None = None
+    currency: str = ""
 
 
 class Scope(NamedTuple):
@@ -89,7 +99,7 @@ class Overlap(NamedTuple):
 def save_performance(connection: sa.Connection, rows: Iterable[Figures], period: Sequence[date] = ()) -> None:
     """Add one import's rows. The caller has cleared its period, which by default is each row's own."""
     day = cache(date.isoformat)
-    stored = ((*row[:3], *map(day, row[3:5]), *row[5:], *map(day, period or row[3:5])) for row in rows)
+    stored = ((*row[:3], *map(day, row[3:5]), *row[5:8], *map(day, period or row[3:5]), *row[8:]) for row in rows)
     upsert_rows(connection, performance, stored)
 
 
@@ -111,7 +121,8 @@ def read_totals(store: Store, advertiser: str | None = None, since: date = date.
     columns = performance.c
     keys = columns.advertiser, columns.ad, columns.keyword
     counts = [sa.cast(sa.func.sum(count), sa.BigInteger) for count in (columns.impressions, columns.clicks)]
-    query = sa.select(*keys, *counts, sa.func.sum(columns.cost)).where(columns.last_day >= since)
+    amounts = [sa.func.sum(amount) for amount in columns["cost", "conversions", "value"]]
+    query = sa.select(*keys, *counts, *amounts, sa.func.max(columns.currency)).where(columns.last_day >= since)
     if advertiser:
         query = query.where(columns.advertiser == advertiser)
     with store.catalogue.read() as connection:

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from keykin.core.records import AdChange
-from keykin.core.store.database import TRAFFIC, Store, insert, packed, unpacked
+from keykin.core.store.database import TRAFFIC, Store, as_json, from_json, insert, packed, unpacked
 
 publications = sa.Table(
     "publications",
@@ -24,6 +24,7 @@ publications = sa.Table(
     sa.Column("time", sa.Double, nullable=False),
     # True once the ads table has it, or never will: test traffic is not mined.
     sa.Column("merged", sa.Boolean, nullable=False, index=True),
+    sa.Column("match_types", sa.Text, nullable=False),
 )
 
 # The log's own table, which says whose each session is.
@@ -46,6 +47,7 @@ def save_publication(store: Store, session: int, ad: AdChange, *, confirmed: boo
             "negatives": None if ad.negatives is None else packed(ad.negatives),
             "confirmed": confirmed,
             "partial": ad.adds_only,
+            "match_types": as_json(ad.match_types),
         }
         row = content | {"time": time.time(), "merged": test}
         statement = insert(connection.dialect, publications).values(session=session, **row)
@@ -82,6 +84,7 @@ def _change(row: sa.Row[*tuple[Any, ...]], advertiser: str) -> AdChange:
         url=row.url,
         negatives=None if row.negatives is None else unpacked(row.negatives),
         adds_only=row.partial,
+        match_types=from_json(row.match_types),
     )
 
 
@@ -101,6 +104,7 @@ def _following(earlier: AdChange, later: AdChange) -> AdChange:
         url=earlier.url if later.url is None else later.url,
         negatives=negatives,
         adds_only=later.adds_only,
+        match_types=(earlier.match_types or {}) | (later.match_types or {}),
     )
 
 

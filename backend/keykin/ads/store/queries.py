@@ -1,6 +1,9 @@
-"""Search queries and how often each was searched for."""
+"""What people searched for: plain query logs, an account's search terms, and Keyword Planner's estimates."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import cache
+from typing import Literal, NamedTuple
 
 import sqlalchemy as sa
 
@@ -17,6 +20,95 @@ queries = sa.Table(
     sqlite_with_rowid=False,
 )
 
+search_terms = sa.Table(
+    "search_terms",
+    CATALOGUE,
+    sa.Column("advertiser", sa.Text, primary_key=True),
+    sa.Column("ad", sa.Text, primary_key=True),
+    sa.Column("text", sa.Text, primary_key=True),
+    sa.Column("first_day", sa.Date, primary_key=True),
+    sa.Column("last_day", sa.Date, nullable=False),
+    sa.Column("impressions", sa.BigInteger, nullable=False),
+    sa.Column("clicks", sa.BigInteger, nullable=False),
+    sa.Column("cost", sa.Double),
+    sa.Column("conversions", sa.Double),
+    sa.Column("value", sa.Double),
+    sa.Column("currency", sa.Text, nullable=False),
+    sa.Column("state", sa.Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+estimates = sa.Table(
+    "estimates",
+    CATALOGUE,
+    sa.Column("advertiser", sa.Text, primary_key=True),
+    sa.Column("text", sa.Text, primary_key=True),
+    sa.Column("first_day", sa.Date, nullable=False),
+    sa.Column("last_day", sa.Date, nullable=False),
+    sa.Column("volume", sa.BigInteger),
+    sa.Column("low_bid", sa.Double),
+    sa.Column("high_bid", sa.Double),
+    sa.Column("currency", sa.Text, nullable=False),
+    sa.Column("competition", sa.Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+
+class SearchTerm(NamedTuple):
+    """What one query brought one ad in one period. `ad` is empty if the report has no ad groups.
+
+    An ad's periods never overlap, so rows can be added up. All time runs from `date.min` to `date.max`.
+    """
+
+    advertiser: str
+    ad: str
+    text: str
+    first_day: date
+    last_day: date
+    impressions: int
+    clicks: int
+    cost: float | None = None
+    conversions: float | None = None
+    value: float | None = None
+    currency: str = ""
+    # Whether the advertiser has made it a keyword or a negative.
+    state: Literal["", "added", "excluded"] = ""
+
+
+class Estimate(NamedTuple):
+    """Keyword Planner's figures for the whole market: searches a month, and the bids for the top of the page."""
+
+    advertiser: str
+    text: str
+    first_day: date
+    last_day: date
+    volume: int | None
+    low_bid: float | None = None
+    high_bid: float | None = None
+    currency: str = ""
+    competition: Literal["", "low", "medium", "high"] = ""
+
+
+def save_search_terms(connection: sa.Connection, rows: Iterable[SearchTerm]) -> None:
+    """The caller has cleared their periods."""
+    day = cache(date.isoformat)
+    upsert_rows(connection, search_terms, ((*row[:3], *map(day, row[3:5]), *row[5:]) for row in rows))
+
+
+def save_estimates(connection: sa.Connection, rows: Iterable[Estimate]) -> None:
+    upsert_rows(connection, estimates, ((*row[:2], *map(date.isoformat, row[2:4]), *row[4:]) for row in rows))
+
+
+def read_search_terms(store: Store, advertiser: str | None = None) -> Iterator[SearchTerm]:
+    query = search_terms.select().filter_by(advertiser=advertiser) if advertiser else search_terms.select()
+    with store.catalogue.read() as connection:
+        yield from map(SearchTerm._make, connection.execute(query.execution_options(yield_per=5000)))
+
+
+def read_estimates(store: Store) -> Iterator[Estimate]:
+    with store.catalogue.read() as connection:
+        yield from map(Estimate._make, connection.execute(estimates.select().execution_options(yield_per=5000)))
+
 
 def save_queries(connection: sa.Connection, counts: Iterable[tuple[str, int]], advertiser: str | None) -> None:
     """Set the count of each normalised text in an advertiser's log, or (None) in the public one."""
@@ -24,6 +116,14 @@ def save_queries(connection: sa.Connection, counts: Iterable[tuple[str, int]], a
 
 
 def read_queries(store: Store) -> list[Query]:
+    """Each text in any of the three tables, with the highest of its counts."""
+    terms, market = search_terms.c, estimates.c
+    counts = sa.union_all(
+        queries.select(),
+        sa.select(terms.advertiser, terms.text, sa.func.sum(terms.impressions)).group_by(terms.advertiser, terms.text),
+        sa.select(market.advertiser, market.text, market.volume).where(market.volume.is_not(None)),
+    ).subquery()
+    keys = counts.c.advertiser, counts.c.text
+    query = sa.select(*keys, sa.func.max(counts.c.searches)).group_by(*keys).order_by(*keys)
     with store.catalogue.read() as connection:
-        rows = connection.execute(queries.select().order_by(*queries.primary_key))
-        return [Query(text, searches, advertiser or None) for advertiser, text, searches in rows]
+        return [Query(text, int(searches), owner or None) for owner, text, searches in connection.execute(query)]

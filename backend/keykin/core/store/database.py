@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
 import sqlalchemy as sa
 
 from keykin.core.errors import KeykinError, UnavailableError
@@ -151,6 +152,15 @@ def unpacked(column: str) -> list[str]:
     return column.split("\n") if column else []
 
 
+def as_json(by_keyword: Mapping[str, object] | None) -> str:
+    """As one column, which is empty for most rows."""
+    return msgspec.json.encode(by_keyword).decode() if by_keyword else ""
+
+
+def from_json(column: str) -> Any:
+    return msgspec.json.decode(column) if column else {}
+
+
 def _server_url(text: str) -> sa.URL:
     if not text.startswith(("postgresql:", "postgres:", "postgresql+psycopg:")):
         raise KeykinError("KEYKIN_DATABASE_URL must start with postgresql://. Leave it unset for SQLite in the home.")
@@ -251,7 +261,7 @@ def is_current(connection: sa.Connection, part: str) -> bool:
     return bool(found == known[-1])
 
 
-def upgrade(connection: sa.Connection, part: str) -> None:
+def upgrade(connection: sa.Connection, part: str, revision: str = "head") -> None:
     from alembic import command
     from alembic.config import Config
 
@@ -259,4 +269,4 @@ def upgrade(connection: sa.Connection, part: str) -> None:
     config.set_main_option("path_separator", "newline")
     for option, folder in ("script_location", MIGRATIONS), ("version_locations", MIGRATIONS / part):
         config.set_main_option(option, str(folder).replace("%", "%%"))
-    command.upgrade(config, "head")
+    command.upgrade(config, revision)

@@ -8,6 +8,7 @@ from keykin.core.commands import NAME, example, json_option, open_backend, print
 from keykin.core.errors import KeykinError
 from keykin.ops import backups
 from keykin.ops.store import erase_advertiser, is_empty
+from keykin.suggest.model import model_folder
 
 yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
 
@@ -38,6 +39,8 @@ def restore(file: Path, yes: bool) -> None:
         _confirm("Everything stored since that backup will be lost.", yes)
     backups.restore(backend, file)
     say(f"Restored {file}.")
+    if model_folder(backend).current_version() is None:
+        say("It has no model that this release can use. Run `keykin build`.")
 
 
 @click.command(epilog=example("keykin erase acme --yes && keykin build"))

@@ -44,7 +44,7 @@ def add_sessions(store: Store, experiment: str, made_up: Sequence[SimulatedSessi
 def _rounds(key: int, session: SimulatedSession) -> Iterable[Sequence[object]]:
     for iteration, (trigger, keywords, shown) in enumerate(session.rounds, 1):
         time = session.opened + _SECONDS_A_ROUND * iteration
-        yield key, iteration, None, trigger, time, len(shown), packed(keywords), packed(shown), None
+        yield key, iteration, None, trigger, time, len(shown), packed(keywords), packed(shown), None, None, None, None
 
 
 def _events(key: int, session: SimulatedSession) -> Iterable[Sequence[object]]:
@@ -56,4 +56,4 @@ def _events(key: int, session: SimulatedSession) -> Iterable[Sequence[object]]:
 def _publication(key: int, session: SimulatedSession) -> Iterable[Sequence[object]]:
     if session.published is not None:
         time = session.opened + _SECONDS_A_ROUND * (len(session.rounds) + 1)
-        yield key, session.id, None, None, None, packed(session.published), None, True, False, time, True
+        yield key, session.id, None, None, None, packed(session.published), None, True, False, time, True, ""

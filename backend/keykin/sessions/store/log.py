@@ -14,6 +14,8 @@ import sqlalchemy as sa
 from keykin.core.records import EventType, Trigger
 from keykin.core.store.database import TRAFFIC, RowKey, Store, insert, packed, unpacked
 
+_NOT_CHOICES = ("offered", "seen", "sense")
+
 sessions = sa.Table(
     "sessions",
     TRAFFIC,
@@ -42,6 +44,11 @@ rounds = sa.Table(
     sa.Column("suggestions", sa.Text, nullable=False),
     # The whole answer, compressed. Only a round with an id can be asked for again, so only it needs one.
     sa.Column("answer", sa.LargeBinary),
+    # The rest of the request as JSON, and the model that answered it.
+    sa.Column("request", sa.Text),
+    sa.Column("model", sa.Text),
+    # Where each suggestion came from, if the method says.
+    sa.Column("sources", sa.Text),
 )
 
 events = sa.Table(
@@ -96,25 +103,27 @@ def add_session(
         connection.execute(insert(connection.dialect, sessions).on_conflict_do_nothing(), row)
 
 
-def add_round(
-    store: Store,
-    session: Session,
-    round_id: str | None,
-    trigger: Trigger,
-    keywords: list[str],
-    suggestions: list[str],
-    answer: bytes | None,
-) -> int | None:
+class Round(NamedTuple):
+    id: str | None
+    trigger: Trigger
+    keywords: list[str]
+    suggestions: list[str]
+    answer: bytes | None = None
+    request: str | None = None
+    model: str | None = None
+    sources: list[str] | None = None
+
+
+def add_round(store: Store, session: Session, new: Round) -> int | None:
     """The new round's iteration, or None if another request took that number or this id first."""
-    values = {
+    values = new._asdict() | {
         "session": session.key,
-        "id": round_id,
-        "trigger": trigger,
         "time": time.time(),
-        "shown": len(suggestions),
-        "keywords": packed(keywords),
-        "suggestions": packed(suggestions),
-        "answer": answer and zlib.compress(answer, 1),
+        "shown": len(new.suggestions),
+        "keywords": packed(new.keywords),
+        "suggestions": packed(new.suggestions),
+        "answer": new.answer and zlib.compress(new.answer, 1),
+        "sources": packed(new.sources) if new.sources else None,
     }
     rows = store.traffic.direct.run(_insert_sql(store.traffic.engine.dialect), values, writes=True)
     return rows[0][0] if rows else None
@@ -173,7 +182,9 @@ def add_events(store: Store, session: Session, new: list[Event]) -> int:
 
 def set_initial_keywords(store: Store, session: Session, keywords: list[str]) -> None:
     """An editor may fill in its field late. Once the advertiser has acted, what came before is settled."""
-    untouched = (sessions.c.key == session.key) & ~sa.exists().where(events.c.session == session.key)
+    untouched = (sessions.c.key == session.key) & ~sa.exists().where(
+        events.c.session == session.key, events.c.type.not_in(_NOT_CHOICES)
+    )
     with store.traffic.write() as connection:
         connection.execute(sessions.update().where(untouched).values(initial_keywords=packed(keywords)))
 
@@ -193,8 +204,7 @@ def find_session(store: Store, session_id: str) -> Session | None:
     rows = direct.run(_session_sql(store.traffic.engine.dialect), {"session": session_id})
     if not rows:
         return None
-    # An offer is not the advertiser's doing.
-    last_word = {keyword: kind for *_, kind, keyword in rows if kind != "offered"}
+    last_word = {keyword: kind for *_, kind, keyword in rows if kind not in _NOT_CHOICES}
     key, advertiser, method, test, *_ = rows[0]
     dismissed = [keyword for keyword, kind in last_word.items() if kind == "dismissed"]
     accepted = [keyword for keyword, kind in last_word.items() if kind == "accepted"]

@@ -1,22 +1,18 @@
 """MyThes thesauri, kept in the model in small compressed blocks, so that every host answers alike."""
 
 import codecs
-import hashlib
 import re
-import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from zipfile import BadZipFile
 
 import msgspec
 import numpy as np
-import platformdirs
 
 from keykin.core.errors import KeykinError
+from keykin.core.prepared import prepared
 from keykin.suggest.legacy.containing import Postings, pack_postings
 from keykin.suggest.model import FORMAT
 from keykin.suggest.types import Arrays
@@ -79,21 +75,11 @@ def _keywords(terms: list[str]) -> list[str]:
 
 
 def pack_thesaurus(files: list[Path]) -> Arrays:
-    """Packing a real thesaurus takes about a second, so the result is kept in the user's cache folder."""
+    """Packing a real thesaurus takes about a second, so the result is kept."""
     states = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     if sum(size for _, size, _ in states) < _WORTH_KEEPING_BYTES:
         return _packed(files)
-    digest = hashlib.sha256(ascii((FORMAT, states)).encode()).hexdigest()
-    kept = platformdirs.user_cache_path("keykin") / f"thesaurus-{digest[:16]}.npz"
-    with suppress(OSError, ValueError, EOFError, BadZipFile), kept.open("rb") as stream:
-        return dict(np.load(stream))
-    arrays = _packed(files)
-    with suppress(OSError):
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=kept.parent) as folder:
-            np.savez(Path(folder, kept.name), allow_pickle=False, **arrays)
-            Path(folder, kept.name).replace(kept)
-    return arrays
+    return prepared("thesaurus", (FORMAT, states), lambda: _packed(files))
 
 
 def _packed(files: list[Path]) -> Arrays:

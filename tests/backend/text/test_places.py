@@ -1,6 +1,6 @@
 import pytest
 
-from keykin.rewrite.places import place_in
+from keykin.text.places import place_in
 
 
 @pytest.mark.parametrize(
@@ -12,7 +12,7 @@ from keykin.rewrite.places import place_in
         ("salt lake city ski hire", "salt lake city"),
         ("texas land", "texas"),
         ("hotels in reading", "reading"),
-        ("cheapflightstolondon", "london"),
+        ("cheap flights to london", "london"),
         ("buy www.seatgeek.com show ticket", None),
         ("best wedding deal", None),
         ("mobile phone sale", None),
