@@ -18,7 +18,8 @@ from keykin.experiments import routes as experiments
 from keykin.ops.extension import routes as extension
 from keykin.ops.routes import status as ops
 from keykin.rewrite import routes as rewrite
-from keykin.sessions import routes as sessions
+from keykin.sessions.routes import api as sessions
+from keykin.sessions.routes import pages as replay
 from keykin.suggest import routes as suggest
 
 
@@ -40,7 +41,7 @@ def create_app(backend: Backend, demo_token: str | None = None) -> flask.Flask:
     app.extensions["keykin.gate"] = Gate(grants.valid_token, grants.signed_in)
     for subject in ops, sessions, access, rewrite, extension:
         app.register_blueprint(subject.api_routes)
-    app.register_blueprint(pages.console(each.pages for each in (access, suggest, rewrite, sessions, experiments, ops)))
+    app.register_blueprint(pages.console(each.pages for each in (access, suggest, rewrite, replay, experiments, ops)))
     if demo_token:
         app.register_blueprint(ops.demo_editor)
     app.add_url_rule("/", "home", lambda: flask.redirect("demo/" if demo_token else "console/"))

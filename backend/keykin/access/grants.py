@@ -101,6 +101,11 @@ def blocked_phrases(backend: Backend) -> frozenset[str]:
     return backend.part(_Recent).blocked(int(time.monotonic()))
 
 
+def min_advertisers(backend: Backend) -> int:
+    """How many advertisers must use a keyword before others see it."""
+    return backend.settings.min_advertisers
+
+
 class _Recent:
     """Every round needs its token and the block list, so each is read at most once a second."""
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from keykin.access.grants import min_advertisers
 from keykin.ads.store.ads import read_ads
 from keykin.ads.store.queries import read_queries
 from keykin.core.backend import Backend
@@ -44,7 +45,7 @@ def build_model(
 
 def build_options(backend: Backend, graph: GraphOptions | None = None, seed: int = 0) -> BuildOptions:
     settings = backend.settings
-    return BuildOptions(settings.min_advertisers, graph or GraphOptions(), seed, settings.thesaurus)
+    return BuildOptions(min_advertisers(backend), graph or GraphOptions(), seed, settings.thesaurus)
 
 
 def build(

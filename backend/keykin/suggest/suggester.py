@@ -7,7 +7,7 @@ from typing import Annotated
 
 import msgspec
 
-from keykin.access.grants import blocked_phrases
+from keykin.access.grants import blocked_phrases, min_advertisers
 from keykin.core.backend import Backend
 from keykin.core.cache import Cache
 from keykin.core.errors import UnavailableError
@@ -64,6 +64,7 @@ class Draft(msgspec.Struct, kw_only=True, gc=False):
     keywords: KeywordList = []
     title: Title | None = None
     description: LongText | None = None
+    url: LongText | None = None
     accepted: KeywordList = []
     dismissed: KeywordList = []
     negatives: KeywordList = []
@@ -83,6 +84,7 @@ class Draft(msgspec.Struct, kw_only=True, gc=False):
             rules=self.rules,
             limit=self.limit or DEFAULT_LIMIT,
             language=self.language,
+            url=self.url or "",
         )
 
 
@@ -98,7 +100,7 @@ def current_suggester(backend: Backend) -> Suggester | None:
     loaded = current.suggester
     if current.folder.current_version() != (loaded and loaded.info.version):
         model = current.folder.open_current()
-        loaded = current.suggester = model and Suggester(model, backend.cache, backend.settings.min_advertisers)
+        loaded = current.suggester = model and Suggester(model, backend.cache, min_advertisers(backend))
     return loaded
 
 

@@ -1,7 +1,7 @@
 """What goes into a method and what comes out."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 import numpy as np
@@ -22,6 +22,15 @@ class Rules(msgspec.Struct, omit_defaults=True, frozen=True):
     forbidden_symbols: Annotated[str, msgspec.Meta(max_length=200)] = ""
 
 
+class OutsideIdea(msgspec.Struct, omit_defaults=True, frozen=True):
+    """A normalised keyword from beyond the ads. Each source lists its best first."""
+
+    keyword: str
+    source: Literal["page", "completion", "related", "model"]
+    # The heading of the page that it stands under.
+    theme: str | None = None
+
+
 class Request(msgspec.Struct, omit_defaults=True, gc=False):
     """The ad so far. Keywords are normalised; the title and description are as written."""
 
@@ -34,6 +43,8 @@ class Request(msgspec.Struct, omit_defaults=True, gc=False):
     rules: Rules = Rules()
     limit: int = DEFAULT_LIMIT
     language: Language = "en"
+    url: str = ""
+    outside: list[OutsideIdea] = []
 
 
 class Suggestion(msgspec.Struct, omit_defaults=True, gc=False):
@@ -45,6 +56,10 @@ class Suggestion(msgspec.Struct, omit_defaults=True, gc=False):
     non_obvious: bool = False
     sense: str | None = None
     searches: int | None = None
+    source: str | None = None
+    theme: str | None = None
+    # The ids of the advertiser's other ads that have it, or a close variant.
+    already_in: list[str] | None = None
 
 
 class Meaning(msgspec.Struct):
@@ -66,3 +81,6 @@ class Answer(msgspec.Struct, omit_defaults=True, gc=False):
     reason: str | None = None
     understood: list[Meaning] = []
     iteration: int | None = None
+    # Whether outside ideas are on their way, and why some will not come.
+    pending: bool = False
+    problems: list[str] = []

@@ -6,6 +6,7 @@ import threading
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from typing import cast
 
 import Stemmer
 
@@ -106,8 +107,7 @@ def frequencies(language: str) -> dict[str, float]:
     """Each word's share of all text, the commonest first."""
     from wordfreq import get_frequency_dict
 
-    found: dict[str, float] = get_frequency_dict(language, "large" if language == "en" else "small")
-    return found
+    return cast(dict[str, float], get_frequency_dict(language, "large" if language == "en" else "small"))
 
 
 def language_of(found: Iterable[str]) -> str:

@@ -1,10 +1,10 @@
-"""`keykin backup`, `restore`, `erase`, `export` and `doctor`."""
+"""`keykin backup`, `restore`, `erase` and `doctor`."""
 
 from pathlib import Path
 
 import click
 
-from keykin.core.commands import NAME, example, json_option, open_backend, print_json, print_table, say, timestamp
+from keykin.core.commands import NAME, example, json_option, open_backend, print_json, print_table, say
 from keykin.core.errors import KeykinError
 from keykin.ops import backups
 from keykin.ops.store import erase_advertiser, is_empty
@@ -60,31 +60,6 @@ def erase(advertiser: str, yes: bool) -> None:
 def _confirm(consequence: str, yes: bool) -> None:
     if not yes:
         click.confirm(f"{consequence} Go on? (--yes skips this question)", abort=True, err=True)
-
-
-@click.group(epilog=example("keykin export ads > ads.jsonl"))
-def export() -> None:
-    """Write ads or events to standard output as JSON Lines."""
-
-
-@export.command(epilog=example("keykin export ads --advertiser acme > ads.jsonl"))
-@click.option("--advertiser", type=NAME, help="Only this advertiser's ads.")
-def ads(advertiser: str | None) -> None:
-    """Imported and published ads, in the form that `keykin import ads` reads."""
-    from keykin.ads.store.ads import read_ads
-
-    print_json(read_ads(open_backend().store, advertiser))
-
-
-@export.command(epilog=example("keykin export events > events.jsonl"))
-def events() -> None:
-    """Every logged event, in order of arrival. Those of support staff have "test": true."""
-    from keykin.sessions.store.log import read_events
-
-    about_session = "session", "advertiser", "method", "experiment", "test"
-    names = *about_session, "type", "keyword", "iteration", "rank", "source", "original", "mismatch"
-    rows = read_events(open_backend().store)
-    print_json(dict(zip(names, row, strict=False), time=timestamp(row[-1])) for row in rows)
 
 
 @click.command(epilog=example("keykin doctor"))

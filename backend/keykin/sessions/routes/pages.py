@@ -1,52 +1,20 @@
-"""The routes of a publishing session, and the console's pages for its replay and for experiments."""
+"""The console's pages for a session's replay and for experiments."""
 
 import flask
 from flask.typing import ResponseReturnValue
 
 from keykin.core.backend import Backend
 from keykin.core.errors import KeykinError
-from keykin.core.records import METHODS, Token
+from keykin.core.records import METHODS
 from keykin.core.routes import forms
-from keykin.core.routes.api import ADMIN, ANY_TOKEN, STAFF, api
+from keykin.core.routes.api import ADMIN, STAFF
 from keykin.core.routes.forms import ROWS_A_PAGE
 from keykin.core.routes.pages import go_to, page, problem_shown, render
-from keykin.sessions import assignment, publishing
+from keykin.sessions import assignment
 from keykin.sessions import replay as replaying
-from keykin.sessions.publishing import EventBatch, EventsStored, Opened, Opening, Publication, Published, RoundRequest
 from keykin.sessions.store.experiments import list_experiments, running_experiment, stop_experiment
-from keykin.suggest.types import Answer
-
-api_routes = flask.Blueprint("sessions", __name__, url_prefix="/v1/sessions")
 
 pages = flask.Blueprint("sessions", __name__, template_folder="templates")
-
-
-@api_routes.put("/<uuid:session>")
-@api(ANY_TOKEN)
-def open_session(backend: Backend, token: Token, session: str, body: Opening) -> Opened:
-    """Open a publishing session and fix its method. Safe to repeat."""
-    return publishing.open_session(backend, token, session, body)
-
-
-@api_routes.post("/<uuid:session>/rounds")
-@api(ANY_TOKEN)
-def next_round(backend: Backend, token: Token, session: str, body: RoundRequest) -> Answer:
-    """Get the next round of suggestions. Ranks are numbered after every filter."""
-    return publishing.next_round(backend, token, session, body)
-
-
-@api_routes.post("/<uuid:session>/events")
-@api(ANY_TOKEN)
-def log_events(backend: Backend, token: Token, session: str, body: EventBatch) -> EventsStored:
-    """Log what the advertiser did. Answered after the commit; a repeated `id` is ignored."""
-    return EventsStored(publishing.log_events(backend, token, session, body.events))
-
-
-@api_routes.post("/<uuid:session>/publish")
-@api(ANY_TOKEN)
-def publish(backend: Backend, token: Token, session: str, body: Publication) -> Published:
-    """Record the saved ad, which the next build mines. Safe to repeat."""
-    return publishing.publish(backend, token, session, body)
 
 
 @pages.get("/sessions")

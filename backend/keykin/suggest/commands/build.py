@@ -1,0 +1,59 @@
+"""`keykin build`."""
+
+from typing import TYPE_CHECKING, get_args
+
+import click
+
+from keykin.core.commands import (
+    example,
+    json_option,
+    open_backend,
+    print_json,
+    progress_steps,
+    say,
+)
+from keykin.core.records import METHODS
+from keykin.suggest.graph.options import GraphOptions, Similarity, Weighting
+
+if TYPE_CHECKING:
+    pass
+
+
+@click.command("build", epilog=example("keykin build", "keykin build --only synonyms --weighting llr"))
+@click.option("--only", type=click.Choice(["synonyms"]), help="Build just the synonymy graph.")
+@click.option("--weighting", type=click.Choice(get_args(Weighting)), default="mi", show_default=True)
+@click.option("--similarity", type=click.Choice(get_args(Similarity)), default="cosine", show_default=True)
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Same ads and seed, same model.")
+@click.option("--scheduler", metavar="ADDRESS", help="Work out the graph on this Dask scheduler's workers.")
+@json_option
+def build_command(
+    only: str | None,
+    weighting: Weighting,
+    similarity: Similarity,
+    seed: int,
+    scheduler: str | None,
+    as_json: bool,
+) -> None:
+    """Build a model from everything imported and published. Running servers switch to it by themselves."""
+    from keykin.suggest.build import build, build_options
+
+    if similarity == "jensen-shannon" and weighting != "mi":
+        raise click.UsageError("Jensen-Shannon compares plain counts, so it takes no --weighting.")
+    backend = open_backend()
+    options = build_options(backend, GraphOptions(weighting, similarity, scheduler), seed)
+    with progress_steps() as steps:
+        info = build(backend, options, [only] if only else METHODS, steps)
+    if as_json:
+        print_json([info])
+    else:
+        click.echo(
+            f"Built model {info.version}: ads {info.ads:,} ({info.mined_ads:,} mined), "
+            f"keywords {info.keywords:,} ({info.shared_keywords:,} shared), queries {info.queries:,}."
+        )
+    if not info.ads:
+        say("There are no ads yet. Add some with `keykin import ads FILE`, then build again.")
+    elif not info.shared_keywords:
+        say(
+            f"Nothing can be shared: no keyword is used by {info.min_advertisers} named advertisers "
+            "(KEYKIN_MIN_ADVERTISERS). Each advertiser gets suggestions from their own ads only."
+        )
