@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "
 _REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MOST_TOKENS = 64
+_BATCH = 128
 _RETRY_SECONDS = 30
 
 
@@ -42,15 +44,30 @@ class Encoder:
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return np.stack([self._vector(text) for text in texts])
 
+    def encode_many(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """For a fixed list of short texts. Those of one length run together, which is several times as fast."""
+        tokenizer, _ = self._loaded or self._load()
+        ids = [tokenizer.encode(text).ids for text in texts]
+        order = sorted(range(len(ids)), key=lambda at: len(ids[at]))
+        runs = [list(run) for _, run in groupby(order, key=lambda at: len(ids[at]))]
+        batches = (run[first : first + _BATCH] for run in runs for first in range(0, len(run), _BATCH))
+        vectors: NDArray[np.float32] = np.concatenate([self._embed([ids[at] for at in batch]) for batch in batches])
+        return vectors[np.argsort(order)]
+
     def _run(self, text: str) -> NDArray[np.float32]:
         # One text a run: a quantised model scales by its whole batch, so a score would depend on its company.
-        tokenizer, session = self._loaded or self._load()
-        ids = np.array([tokenizer.encode(text[: 10 * _MOST_TOKENS]).ids], dtype=np.int64)
-        fields = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        output = session.run(None, {field.name: fields[field.name] for field in session.get_inputs()})[0][0]
-        vector: NDArray[np.float32] = np.atleast_2d(output).mean(axis=0)
-        vector /= np.linalg.norm(vector)
+        tokenizer, _ = self._loaded or self._load()
+        vector: NDArray[np.float32] = self._embed([tokenizer.encode(text[: 10 * _MOST_TOKENS]).ids])[0]
         return vector
+
+    def _embed(self, rows: list[list[int]]) -> NDArray[np.float32]:
+        _, session = self._loaded or self._load()
+        ids = np.array(rows, dtype=np.int64)
+        fields = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        output = session.run(None, {field.name: fields[field.name] for field in session.get_inputs()})[0]
+        vectors: NDArray[np.float32] = output.mean(axis=1) if output.ndim == 3 else output
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
 
     def _load(self) -> tuple[Any, Any]:
         with self._lock:

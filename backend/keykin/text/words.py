@@ -6,7 +6,6 @@ import threading
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from typing import cast
 
 import Stemmer
 
@@ -107,7 +106,7 @@ def frequencies(language: str) -> dict[str, float]:
     """Each word's share of all text, the commonest first."""
     from wordfreq import get_frequency_dict
 
-    return cast(dict[str, float], get_frequency_dict(language, "large" if language == "en" else "small"))
+    return get_frequency_dict(language, "large" if language == "en" else "small")
 
 
 def language_of(found: Iterable[str]) -> str:
@@ -117,7 +116,7 @@ def language_of(found: Iterable[str]) -> str:
         return "en"
 
     def likelihood(language: str) -> float:
-        return sum(max(zipf(word, language), 2) for word in found) + (language == "en") * len(found) ** 0.5
+        return sum(max(zipf(word, language), 2) for word in found) + (language == "en") * math.sqrt(len(found))
 
     return max(LANGUAGES, key=likelihood)
 
