@@ -17,6 +17,7 @@ COMMANDS = {
     "build": ("suggest.commands.build:build_command", "Build a model from everything imported and published."),
     "suggest": ("suggest.commands.suggest:suggest", "Suggest keywords for an ad."),
     "rewrite": ("rewrite.commands:rewrite", "Rewrite rare keywords into common ones."),
+    "audit": ("audit.commands:audit_command", "List what to add, exclude or fix in an account."),
     "evaluate": ("experiments.commands:evaluate", "Measure each method on your own ads."),
     "serve": ("ops.commands.serve:serve", "Serve the API and the console."),
     "extension": ("ops.extension.commands:extension", "Write a browser extension that is ready to load."),

@@ -42,6 +42,7 @@ class Change(msgspec.Struct, frozen=True):
     ad_group: AdGroup
     keyword: str
     match: Match
+    platform: str = ""  # The campaign's, where it is known.
 
     @property
     def is_negative(self) -> bool:
@@ -114,6 +115,8 @@ def write_changes(output: BinaryIO, changes: Iterable[Change], platform: Platfor
 def why_left_out(change: Change, platform: Platform) -> str | None:
     """Why this change must be made by hand, or None if the platform's file can hold it."""
     layout, keyword = BULK_LAYOUTS[platform], change.keyword
+    if change.platform not in ("", platform):
+        return f"its campaign is on {change.platform.title()}"
     if change.action not in layout.statuses:
         return "the file would need the platform's own id for it"
     if change.is_campaign_wide and not (change.is_negative and change.ad_group.campaign):

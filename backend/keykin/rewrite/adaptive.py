@@ -12,6 +12,7 @@ from keykin.rewrite.answers import NO_RESULTS, Provider, Rewrite, Rewrites, Step
 from keykin.rewrite.english import FILLER_ROLES, Role, is_dictionary_word, names_a_product, role_of, tokens_of
 from keykin.rewrite.filters import clauses, find_entities, keep_entities_whole, keep_similar, keep_usable, ngrams
 from keykin.rewrite.naming import name_product
+from keykin.rewrite.nearest import around_its_place
 from keykin.rewrite.splitting import spelled_out_with_care
 from keykin.text.encoder import Encoder
 from keykin.text.words import compact, fold, has_digit, is_part_number, stems, word_classes, words, zipf
@@ -26,6 +27,19 @@ _PHRASES_WEIGHED = 24
 
 
 def rewrite(keyword: str, provider: Provider, encoder: Encoder, similarity: float) -> Trace:
+    """Documents say what is sold, not where the searcher is, so the place is set aside and put back."""
+    before, sought, after = around_its_place(keyword)
+    trace = _rewrite_sought(sought, provider, encoder, similarity)
+    if sought != keyword:
+        trace.steps.insert(0, Step("Place", "Set aside, and put back round each rewrite.", [sought], [keyword]))
+        trace.answer.rewrites = [
+            msgspec.structs.replace(found, keyword=f"{before} {found.keyword} {after}".strip())
+            for found in trace.answer.rewrites
+        ]
+    return trace
+
+
+def _rewrite_sought(keyword: str, provider: Provider, encoder: Encoder, similarity: float) -> Trace:
     trace = Trace(provider.search(keyword))
     readable = spelled_out_with_care(keyword, trace.results)
     if readable != keyword:

@@ -52,13 +52,17 @@ def lexicon() -> dict[Phrase, tuple[Role, str]]:
     """Each listed phrase, in singular form, with its role and the first name of the thing it means."""
     entries = {}
     for name, role in _LISTS.items():
-        text = files(__package__).joinpath("words", f"{name}.txt").read_text(encoding="utf-8")
-        for entry in ",".join(line for line in text.splitlines() if line and line[0] != "#").split(","):
-            names = entry.strip().split("=")
+        for names in word_list(name):
             for phrase in names:
                 exact = phrase in _PLURAL_ONLY or role is Role.GRAMMAR
                 entries[(phrase,) if exact else tuple(stems(phrase))] = role, names[0]
     return entries
+
+
+def word_list(name: str) -> list[list[str]]:
+    """The entries of a file in `words/`, each with the names that mean the same."""
+    lines = files(__package__).joinpath("words", f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [entry.strip().split("=") for line in lines if line and line[0] != "#" for entry in line.split(",")]
 
 
 def role_of(word: str) -> Role:

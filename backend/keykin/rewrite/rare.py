@@ -1,97 +1,118 @@
-"""Find an advertiser's rare keywords and rewrite them all."""
+"""Find an advertiser's rare keywords, rewrite them all, and turn the rewrites into new keywords."""
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from keykin.ads.store.ads import read_ad_groups, read_ads
-from keykin.ads.upload_files import bulk_rows
+from keykin.ads.store.account import Account
+from keykin.ads.upload_files import Change, Platform, why_left_out
 from keykin.core.backend import Backend
-from keykin.core.errors import KeykinError
+from keykin.core.errors import KeykinError, UnavailableError
 from keykin.core.progress import Progress
-from keykin.core.records import Ad
-from keykin.rewrite.answers import Rewrites
-from keykin.rewrite.rewriter import NO_DOCUMENTS, Rarity, Rewriter
-from keykin.rewrite.splitting import spelled_out
+from keykin.rewrite.answers import Rewrite, Rewrites
+from keykin.rewrite.nearest import ShownPhrases
+from keykin.rewrite.rewriter import Rarity, Rewriter
 from keykin.rewrite.store import add_proposal, read_bulk_answers, save_bulk_answer, save_exported
-from keykin.suggest.every_ad import platform_rules
-from keykin.suggest.suggester import allowed
-from keykin.suggest.types import Request, Suggestion
-from keykin.text.keywords import Negatives, parse_usable
-from keykin.text.places import place_in
+from keykin.text.keywords import Keyword, Negatives
+from keykin.text.words import stems
 
 _RESUME_SECONDS = 7 * 24 * 3600
 _MANY_ADS = 3
 
 
 class RareKeywords(NamedTuple):
-    ads: dict[str, list[Ad]]  # Each rare keyword, with the ads that have it.
-    naming_places: int
+    ads: dict[str, list[str]]  # Each rare keyword, with the ids of the live ads that have it.
     unmeasured: int  # How many were judged by ads and queries, for want of performance data.
-    has_performance: bool
 
 
-def find_rare(backend: Backend, advertiser: str) -> RareKeywords:
-    by_keyword: dict[str, list[Ad]] = defaultdict(list)
-    for ad in read_ads(backend.store, advertiser):
-        for keyword in ad.keywords:
-            by_keyword[keyword].append(ad)
-    if not by_keyword:
+class Batch:
+    """Many keywords in a row, where one that fails gets its reason and the rest go on."""
+
+    def __init__(self) -> None:
+        self.attempts, self.failures, self.last_failure = 0, 0, ""
+
+    def attempt(self, rewrite: Callable[[], Rewrites]) -> Rewrites:
+        try:
+            answer = rewrite()
+        except UnavailableError as error:
+            self.failures, self.last_failure = self.failures + 1, str(error)
+            answer = Rewrites([], str(error))
+        self.attempts += 1
+        return answer
+
+
+def find_rare(backend: Backend, account: Account) -> RareKeywords:
+    advertiser, rarity = account.advertiser, backend.part(Rarity)
+    if not any(ad.keywords for ad in account.ads.values()):
         raise KeykinError(f"The advertiser {advertiser!r} has no keywords. Import ads, or name another with --as.")
-
-    rarity = backend.part(Rarity)
-    measured_ads, shown = rarity.impressions(advertiser)
-    rare, naming_places, unmeasured = {}, 0, 0
+    by_keyword = defaultdict(list)
+    for ad, keyword in account.live_keywords():
+        if not account.was_shown(keyword):
+            by_keyword[keyword].append(ad.id)
+    rare, unmeasured = {}, 0
     for keyword, ads in by_keyword.items():
-        measured = any(ad.id in measured_ads for ad in ads)
-        if keyword in shown or (not measured and (len(ads) >= _MANY_ADS or rarity.is_common(keyword, advertiser))):
-            continue
-        if place_in(spelled_out(keyword)):
-            naming_places += 1
-        else:
+        measured = not account.measured_ads.isdisjoint(ads)
+        if measured or not (len(ads) >= _MANY_ADS or rarity.is_common(keyword, advertiser)):
             rare[keyword] = ads
             unmeasured += not measured
-    return RareKeywords(rare, naming_places, unmeasured, bool(measured_ads))
+    return RareKeywords(rare, unmeasured)
 
 
 def rewrite_all(
-    backend: Backend, keywords: Sequence[str], advertiser: str, method: str, progress: Progress
+    backend: Backend, account: Account, keywords: Sequence[str], method: str, progress: Progress, batch: Batch
 ) -> dict[str, Rewrites]:
-    """Each answer is stored as it comes, so a second run goes on where the first one stopped."""
-    rewriter = backend.part(Rewriter)
-    if not rewriter.can_search(advertiser):
-        raise KeykinError(NO_DOCUMENTS)
+    """What is looked up is stored as it comes, so a second run searches only for what the first did not get."""
+    rewriter, advertiser, shown = backend.part(Rewriter), account.advertiser, ShownPhrases(account)
     recipe = rewriter.recipe(advertiser, method)
     earlier = read_bulk_answers(backend.store, advertiser, recipe, time.time() - _RESUME_SECONDS)
-    answers = {}
-    for done, keyword in enumerate(keywords, 1):
+
+    def look_up(keyword: str) -> Rewrites:
         if (found := earlier.get(keyword)) is None:
             found = rewriter.candidates(keyword, advertiser, method)
             save_bulk_answer(backend.store, advertiser, recipe, keyword, found)
-        answers[keyword] = answer = rewriter.fit_to_offer(keyword, found, advertiser, method)
+        return found
+
+    answers = {}
+    for done, keyword in enumerate(keywords, 1):
+        answer = batch.attempt(partial(rewriter.answer, keyword, advertiser, method, shown, partial(look_up, keyword)))
+        answers[keyword] = answer
         if answer.rewrites:
             add_proposal(backend.store, advertiser, keyword, answer.rewrites[0], "bulk")
         progress(done / len(keywords))
     return answers
 
 
-def editor_rows(
-    backend: Backend, advertiser: str, rare: RareKeywords, answers: dict[str, Rewrites]
-) -> Iterator[Sequence[str]]:
-    """For Google Ads Editor: each ad gets its keywords' best rewrites, unless it has or excludes them."""
-    ad_groups = read_ad_groups(backend.store, advertiser)
-    best = {keyword: answer.rewrites[0].keyword for keyword, answer in answers.items() if answer.rewrites}
-    additions = dict.fromkeys(
-        (ad.id, rewrite)
-        for keyword, rewrite in best.items()
-        if _google_accepts(rewrite)
-        for ad in rare.ads[keyword]
-        if rewrite not in ad.keywords and not Negatives(parse_usable(ad.negatives)).blocking(rewrite)
-    )
-    save_exported(backend.store, advertiser, additions)
-    return bulk_rows((ad_groups[ad_id], rewrite) for ad_id, rewrite in additions)
+def export_rewrites(
+    backend: Backend, account: Account, rare: RareKeywords, answers: Mapping[str, Rewrites], platform: Platform
+) -> list[Change]:
+    """The changes for an upload file. They are recorded, so that the report can follow their results."""
+    best = {keyword: answer.rewrites[0] for keyword, answer in answers.items() if answer.rewrites}
+    added = new_keywords(account, rare.ads, best, platform=platform).values()
+    save_exported(backend.store, account.advertiser, [(ad, change.keyword) for ad, change in added])
+    return [change for _, change in added]
 
 
-def _google_accepts(keyword: str) -> bool:
-    return any(allowed([Suggestion(keyword, 0, "")], Request([], rules=platform_rules("google")), frozenset()))
+def new_keywords(
+    account: Account,
+    ads: Mapping[str, Sequence[str]],
+    rewrites: Mapping[str, Rewrite],
+    planned: Sequence[Change] = (),
+    platform: Platform | None = None,
+) -> dict[str, tuple[str, Change]]:
+    """By keyword, the one ad that gets its rewrite. Only what is new to the account and the `planned` changes is."""
+    taken = {tuple(stems(change.keyword)) for change in planned}
+    negatives = Negatives(Keyword(change.keyword, True, change.match) for change in planned if change.is_negative)
+    added = {}
+    for keyword, rewrite in rewrites.items():
+        text = rewrite.keyword
+        if tuple(stems(text)) in taken or not account.is_new(text) or negatives.blocking(text):
+            continue
+        for ad in ads[keyword]:
+            change = account.change("add_keyword", ad, text, "phrase")
+            if account.would_take(ad, text) and not (platform and why_left_out(change, platform)):
+                added[keyword] = ad, change
+                taken.add(tuple(stems(text)))
+                break
+    return added

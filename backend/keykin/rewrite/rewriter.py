@@ -1,23 +1,26 @@
-"""Rewrites for one advertiser: their documents first, then the web if the operator has set a service."""
+"""Rewrites for one advertiser: from what their account gets shown for, else their documents, else the web."""
 
 import hashlib
+import threading
 import time
-from datetime import date, timedelta
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from pathlib import Path
 
 import msgspec
 
 from keykin.access.grants import blocked_phrases
+from keykin.ads.store.account import Account
 from keykin.ads.store.documents import find_documents, has_documents, visible_version
-from keykin.ads.store.performance import WHOLE_AD, read_totals
 from keykin.core.backend import Backend
 from keykin.core.cache import SingleFlight
 from keykin.core.errors import KeykinError
 from keykin.core.settings import RewriteSettings, from_environment
 from keykin.rewrite import adaptive, paper
-from keykin.rewrite.answers import DEFAULT_METHOD, Rewrites, Trace
+from keykin.rewrite.answers import DEFAULT_METHOD, Rewrite, Rewrites, Trace
 from keykin.rewrite.catalogue import Catalogue
+from keykin.rewrite.nearest import ShownPhrases, keeps_place_and_intent
 from keykin.rewrite.splitting import spelled_out
 from keykin.rewrite.store import add_proposal, bad_rewrites
 from keykin.suggest.model import MISSING
@@ -26,8 +29,6 @@ from keykin.text.encoder import Encoder
 from keykin.text.keywords import fault, parse
 from keykin.text.places import place_in
 from keykin.text.words import word_classes, zipf
-
-RECENT_DAYS = 90
 
 # A keyword is common once this many people searched for it, or this many advertisers bid on it.
 _COMMON_SEARCHES = 5
@@ -39,7 +40,10 @@ NO_ANSWER_SECONDS = 300
 
 _METHODS = {"adaptive": adaptive.rewrite, "paper": paper.rewrite}
 _MOST_OFFERED = 3
-NO_DOCUMENTS = "There are no documents to search. Run `keykin import documents FILE`."
+NO_DOCUMENTS = (
+    "There is no close search term with impressions, and there are no documents to search. "
+    "Run `keykin import queries FILE` or `keykin import documents FILE`."
+)
 
 
 class Rarity:
@@ -47,7 +51,8 @@ class Rarity:
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self._shown_at = lru_cache(32)(lambda advertiser, _period: self.impressions(advertiser)[1])
+        self._shown_at = lru_cache(16)(lambda advertiser, _period: ShownPhrases(Account(backend.store, advertiser)))
+        self._reading: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def demand(self, keyword: str, advertiser: str) -> tuple[int, int]:
         """Its searches and its advertisers at the last build. What the privacy rule hides counts as none."""
@@ -69,20 +74,10 @@ class Rarity:
         searches, advertisers = self.demand(keyword, advertiser)
         return searches >= _COMMON_SEARCHES or advertisers >= _COMMON_ADVERTISERS
 
-    def impressions(self, advertiser: str) -> tuple[set[str], set[str]]:
-        """The ads with recent figures for their keywords, and the keywords that had an impression."""
-        measured, shown = set(), set()
-        for totals in read_totals(self._backend.store, advertiser, date.today() - timedelta(RECENT_DAYS)):
-            # An ad that was never shown had no keyword shown; one that was could owe it to any of them.
-            if totals.keyword != WHOLE_AD or not totals.impressions:
-                measured.add(totals.ad)
-            if totals.impressions:
-                shown.add(totals.keyword)
-        return measured, shown
-
-    def was_shown(self, keyword: str, advertiser: str) -> bool:
+    def shown(self, advertiser: str) -> ShownPhrases:
         """From figures that are at most five minutes old."""
-        return keyword in self._shown_at(advertiser, time.monotonic() // _IMPRESSIONS_SECONDS)
+        with self._reading[advertiser]:
+            return self._shown_at(advertiser, time.monotonic() // _IMPRESSIONS_SECONDS)
 
 
 class Rewriter:
@@ -104,29 +99,80 @@ class Rewriter:
 
     def rewrite(self, typed: str, advertiser: str, method: str = DEFAULT_METHOD) -> Rewrites:
         keyword = _keyword(typed)
-        return self.fit_to_offer(keyword, self.candidates(keyword, advertiser, method), advertiser, method)
+        look_up = partial(self.candidates, keyword, advertiser, method)
+        return self.answer(keyword, advertiser, method, self._rarity.shown(advertiser), look_up)
 
     def offer(self, typed: str, advertiser: str, *, only_if_rare: bool, review: bool) -> Rewrites:
         """A rewrite for the panel. With `review`, the first one joins the review queue."""
         keyword = _keyword(typed)
         if only_if_rare and (why := self._why_leave_alone(typed, keyword, advertiser)):
             return Rewrites([], why)
-        answer = self.rewrite(keyword, advertiser)
+        if only_if_rare and place_in(spelled_out(keyword)):
+            # Most of what a local business types names a place, and must not cause a search each time.
+            refusal = partial(Rewrites, [], "This keyword names a place.")
+            answer = self.answer(keyword, advertiser, DEFAULT_METHOD, self._rarity.shown(advertiser), refusal)
+        else:
+            answer = self.rewrite(keyword, advertiser)
         if review and answer.rewrites:
             add_proposal(self._backend.store, advertiser, keyword, answer.rewrites[0], "panel")
         return answer
 
     def trace(self, typed: str, advertiser: str, method: str = DEFAULT_METHOD) -> Trace:
         """Work a rewrite out afresh, keeping each step."""
-        keyword = _keyword(typed)
-        trace = self._work_out(keyword, advertiser, method)
-        found = [rewrite.keyword for rewrite in trace.answer.rewrites]
-        trace.answer = self.fit_to_offer(keyword, trace.answer, advertiser, method)
-        if found:
-            offered = {rewrite.keyword for rewrite in trace.answer.rewrites}
-            note = f"The best {_MOST_OFFERED} that are neither blocked nor graded Bad."
-            trace.sift("Offered", note, found, offered.__contains__)
+        keyword, trace = _keyword(typed), Trace([])
+
+        def look_up() -> Rewrites:
+            worked = self._work_out(keyword, advertiser, method)
+            trace.results = worked.results
+            trace.steps += worked.steps
+            return worked.answer
+
+        trace.answer = self.answer(keyword, advertiser, method, self._rarity.shown(advertiser), look_up, trace)
         return trace
+
+    def best_without_the_web(self, account: Account, keywords: Iterable[str]) -> dict[str, Rewrite]:
+        """The first rewrite of each keyword that has one, from the account as it stands and its documents."""
+        shown, advertiser, best = ShownPhrases(account), account.advertiser, {}
+
+        def look_up(keyword: str) -> Rewrites:
+            return self._work_out(keyword, advertiser, DEFAULT_METHOD, ask_web=False).answer
+
+        for keyword in keywords:
+            if found := self.answer(keyword, advertiser, DEFAULT_METHOD, shown, partial(look_up, keyword)).rewrites:
+                best[keyword] = found[0]
+        return best
+
+    def answer(
+        self,
+        keyword: str,
+        advertiser: str,
+        method: str,
+        shown: ShownPhrases,
+        look_up: Callable[[], Rewrites],
+        trace: Trace | None = None,
+    ) -> Rewrites:
+        """The nearest phrases that get impressions, or else what `look_up` finds in documents.
+
+        None of this is cached, because it differs by advertiser or must take effect at once.
+        """
+        trace = trace or Trace([])
+        if method == "adaptive" and keyword not in shown:
+            nearest = self._permitted(keyword, shown.nearest(keyword, self._encoder, trace), trace)
+            if nearest:
+                return Rewrites(nearest[:_MOST_OFFERED])
+        found = look_up()
+        if not found.rewrites:
+            return found
+        readable, rewrites = spelled_out(keyword), {rewrite.keyword: rewrite for rewrite in found.rewrites}
+        note = "Each keeps the keyword's place, and what it asks for."
+        kept = trace.sift("Place and intent", note, rewrites, partial(keeps_place_and_intent, readable))
+        if not kept:
+            return Rewrites([], "Its rewrites would lose its place or its intent.")
+        offered = self._permitted(keyword, [rewrites[text] for text in kept], trace)
+        if method == "adaptive":
+            uses = {rewrite.keyword: sum(self._rarity.demand(rewrite.keyword, advertiser)) for rewrite in offered}
+            offered = adaptive.prefer_common(offered, uses)
+        return Rewrites(offered[:_MOST_OFFERED], None if offered else "Its rewrites are blocked or were graded Bad.")
 
     def recipe(self, advertiser: str, method: str) -> str:
         """Stands for all that `candidates` depends on. Advertisers who see the same documents share one."""
@@ -142,18 +188,6 @@ class Rewriter:
         key = f"rewrite:{_digest(self.recipe(advertiser, method), keyword)}"
         return msgspec.json.decode(self._flights.get(key, compute), type=Rewrites)
 
-    def fit_to_offer(self, keyword: str, answer: Rewrites, advertiser: str, method: str) -> Rewrites:
-        """What happens after the cache, because it differs by advertiser or must take effect at once."""
-        if not answer.rewrites:
-            return answer
-        bad = bad_rewrites(self._backend.store, keyword)
-        blocked = blocked_phrases(self._backend)
-        rewrites = [r for r in answer.rewrites if r.keyword not in bad and not is_blocked(r.keyword, blocked)]
-        if method == "adaptive":
-            uses = {rewrite.keyword: sum(self._rarity.demand(rewrite.keyword, advertiser)) for rewrite in rewrites}
-            rewrites = adaptive.prefer_common(rewrites, uses)
-        return Rewrites(rewrites[:_MOST_OFFERED], None if rewrites else "Its rewrites are blocked or were graded Bad.")
-
     def can_search(self, advertiser: str) -> bool:
         return bool(self._web or visible_version(self._backend.store, advertiser))
 
@@ -167,27 +201,33 @@ class Rewriter:
         if self._web:
             self._web.close()
 
-    def _work_out(self, keyword: str, advertiser: str, method: str) -> Trace:
+    def _permitted(self, keyword: str, rewrites: list[Rewrite], trace: Trace) -> list[Rewrite]:
+        if not rewrites:
+            return []
+        bad, blocked = bad_rewrites(self._backend.store, keyword), blocked_phrases(self._backend)
+        note = f"Neither blocked nor graded Bad. The best {_MOST_OFFERED} are offered."
+        texts = [rewrite.keyword for rewrite in rewrites]
+        kept = trace.sift("Offered", note, texts, lambda text: text not in bad and not is_blocked(text, blocked))
+        return [rewrite for rewrite in rewrites if rewrite.keyword in kept]
+
+    def _work_out(self, keyword: str, advertiser: str, method: str, *, ask_web: bool = True) -> Trace:
+        if not self.can_search(advertiser):
+            return Trace([], answer=Rewrites([], NO_DOCUMENTS))
         store = self._backend.store
         run = partial(_METHODS[method], keyword, encoder=self._encoder, similarity=self._settings.rewrite_similarity)
         trace = run(Catalogue(partial(find_documents, store, advertiser)))
-        if trace.answer.rewrites:
+        if trace.answer.rewrites or not (self._web and ask_web):
             return trace
-        if self._web:
-            trace = run(self._web)
-            return trace if self._web.engine.may_quote else trace.without_quotes()
-        if not self.can_search(advertiser):
-            trace.answer.reason = NO_DOCUMENTS
-        return trace
+        trace = run(self._web)
+        return trace if self._web.engine.may_quote else trace.without_quotes()
 
     def _why_leave_alone(self, typed: str, keyword: str, advertiser: str) -> str | None:
-        if not self.can_search(advertiser):
-            return NO_DOCUMENTS
         if parse(typed).negative:
             return "A negative keyword is not rewritten."
-        if self._rarity.is_common(keyword, advertiser) or self._rarity.was_shown(keyword, advertiser):
-            return "This keyword is not rare."
-        return "This keyword names a place." if place_in(spelled_out(keyword)) else None
+        shown = self._rarity.shown(advertiser)
+        if not shown and not self.can_search(advertiser):
+            return NO_DOCUMENTS
+        return "This keyword is not rare." if keyword in shown or self._rarity.is_common(keyword, advertiser) else None
 
 
 def _keyword(typed: str) -> str:

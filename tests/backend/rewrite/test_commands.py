@@ -39,7 +39,7 @@ def test_rare_keywords_go_to_a_file_for_the_editor(run, backend, tmp_path):
     )
     done = run("--rare")
     assert "no performance data" in done.stderr
-    assert "naming a place: 1" in done.stderr
+    assert "paris pc repair" in done.stdout
     assert list(csv.reader((tmp_path / "keykin-rewrites.csv").read_text("utf-8-sig").splitlines())) == [
         ["Campaign", "Ad Group", "Keyword", "Criterion Type", "Status"],
         ["'=1+1", "Readers", "memory card reader", "Phrase", "Paused"],

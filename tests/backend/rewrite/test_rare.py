@@ -3,12 +3,14 @@ from datetime import date, timedelta
 import pytest
 import redis
 
+from keykin.ads.store.account import Account
 from keykin.ads.store.ads import changing
 from keykin.ads.store.performance import Figures, save_performance
 from keykin.core.errors import KeykinError
-from keykin.rewrite.rare import editor_rows, find_rare, rewrite_all
+from keykin.rewrite.rare import Batch, export_rewrites, find_rare, rewrite_all
 from keykin.rewrite.rewriter import Rewriter
 from keykin.rewrite.store import list_proposals
+from support.accounts import store_campaign, store_keyword_figures, store_terms
 from support.markets import build_market, store_ads
 from support.search_service import Reply, search_service, searxng_reply, shop_pages, store_documents
 
@@ -19,7 +21,7 @@ def ad(ad_id, *keywords, advertiser="acme", **more):
     return {"id": ad_id, "advertiser": advertiser, "keywords": list(keywords), **more}
 
 
-def test_rare_means_no_impressions_in_90_days_and_no_place(backend):
+def test_rare_means_no_impressions_in_90_days(backend):
     store_documents(backend, shop_pages(count=1))
     store_ads(backend, [ad("a", "kt-17gl", "ag115-9", "mw-23dg", "fp28-ci", "plumber london", SEATGEEK)])
     rows = [
@@ -32,9 +34,9 @@ def test_rare_means_no_impressions_in_90_days_and_no_place(backend):
         for advertiser, keyword, age, impressions in rows:
             day = date.today() - timedelta(age)
             save_performance(connection, [Figures(advertiser, "a", keyword, day, day, impressions, 0, None)])
-    rare = find_rare(backend, "acme")
-    assert list(rare.ads) == ["ag115-9", "mw-23dg", "fp28-ci", SEATGEEK]
-    assert (rare.has_performance, rare.naming_places, rare.unmeasured) == (True, 1, 0)
+    rare = find_rare(backend, Account(backend.store, "acme"))
+    assert list(rare.ads) == ["ag115-9", "mw-23dg", "fp28-ci", "plumber london", SEATGEEK]
+    assert rare.unmeasured == 0
     assert "not rare" in backend.part(Rewriter).offer("kt-17gl", "acme", only_if_rare=True, review=False).reason
 
 
@@ -42,10 +44,10 @@ def test_without_performance_data_ads_decide(backend):
     others = [ad("x", "kt-1700", "teapot", advertiser=name) for name in ("one", "two")]
     own = [ad(name, "gifts for tea lovers", "kt-1700" if name == "a" else f"kt-17{name}") for name in "abc"]
     build_market(backend, [*others, *own, ad("d", "power tools")], methods=["synonyms"])
-    rare = find_rare(backend, "acme")
-    assert (list(rare.ads), rare.has_performance) == (["kt-17b", "kt-17c"], False)
+    rare = find_rare(backend, Account(backend.store, "acme"))
+    assert (list(rare.ads), rare.unmeasured) == (["kt-17b", "kt-17c"], 2)
     with pytest.raises(KeykinError, match="--as"):
-        find_rare(backend, "default")
+        find_rare(backend, Account(backend.store, "default"))
 
 
 def test_an_interrupted_run_goes_on_where_it_stopped(backend, redis_url, monkeypatch):
@@ -58,10 +60,10 @@ def test_an_interrupted_run_goes_on_where_it_stopped(backend, redis_url, monkeyp
         for name, value in {"PROVIDER": "searxng", "URL": server.url, "RATE": "100"}.items():
             monkeypatch.setenv(f"KEYKIN_SEARCH_{name}", value)
         with pytest.raises(KeyboardInterrupt):
-            rewrite_all(backend, keywords, "acme", "adaptive", interrupt)
+            rewrite_all(backend, Account(backend.store, "acme"), keywords, "adaptive", interrupt, Batch())
         with redis.Redis.from_url(redis_url) as client:
             client.delete(*client.keys("rewrite:*"))
-        rewrite_all(backend, keywords, "acme", "adaptive", lambda _done: None)
+        rewrite_all(backend, Account(backend.store, "acme"), keywords, "adaptive", lambda _done: None, Batch())
     assert [request.query["q"] for request in server.received] == keywords
     assert [(proposal.rewrite, proposal.source) for proposal in list_proposals(backend.store)] == [
         ("memory card reader", "bulk"),
@@ -69,15 +71,37 @@ def test_an_interrupted_run_goes_on_where_it_stopped(backend, redis_url, monkeyp
     ]
 
 
-def test_an_ad_gets_a_rewrite_once_unless_it_has_or_excludes_it(backend):
+def test_a_keyword_with_impressions_as_a_search_term_is_not_rare_nor_is_a_paused_one(backend):
+    own = ad("a", "emdr therapy for teens", "kt-17gl", "mw-23dg", statuses={"mw-23dg": "paused"})
+    store_ads(backend, [own, ad("b", "fp28-ci", status="paused")])
+    store_keyword_figures(backend, ("a", "emdr therapy for teens", 0, 0))
+    store_terms(backend, ("b", "emdr therapy for teens", 101, 0), period=(date(2021, 1, 1), date(2021, 1, 31)))
+    assert list(find_rare(backend, Account(backend.store, "acme")).ads) == ["kt-17gl"]
+
+
+def exported(backend, ads, platform="google"):
     store_documents(backend, shop_pages("KT-17GL", "Electric Kettle", 2) + shop_pages("XK-18GL", "Electric Kettle", 2))
-    ads = [
-        ad("Home / Both", "kt-17gl", "xk-18gl"),
-        ad("Home / Has", "kt-17gl", "electric kettle"),
-        ad("Home / Excludes", "xk-18gl", negatives=["electric"]),
-    ]
     store_ads(backend, ads)
-    rare = find_rare(backend, "acme")
-    answers = rewrite_all(backend, list(rare.ads), "acme", "adaptive", lambda _done: None)
-    _header, *rows = editor_rows(backend, "acme", rare, answers)
-    assert [row[:3] for row in rows] == [["Home", "Both", "electric kettle"]]
+    account = Account(backend.store, "acme")
+    rare = find_rare(backend, account)
+    answers = rewrite_all(backend, account, list(rare.ads), "adaptive", lambda _done: None, Batch())
+    changes = export_rewrites(backend, account, rare, answers, platform)
+    return [(change.ad_group.as_id(), change.keyword) for change in changes]
+
+
+def test_a_rewrite_goes_to_one_group_where_it_can_serve(backend):
+    store_campaign(backend, "Ended", status="removed")
+    store_campaign(backend, "Bing", platform="microsoft")
+    store_campaign(backend, "Feed", type="shopping")
+    ads = [
+        *(ad(f"{campaign} / Kettles", "kt-17gl") for campaign in ("Ended", "Bing")),
+        ad("Feed / Kettles", "xk-18gl"),
+        ad("Home / Excludes", "kt-17gl", negatives=["kettle electric"]),
+        ad("Home / Takes", "kt-17gl", "xk-18gl", negatives=["[kettle]", '"kettle electric"']),
+    ]
+    store_keyword_figures(backend, ("Home / Takes", "kt-17gl", 0, 0))
+    assert exported(backend, ads) == [("Home / Takes", "electric kettle")]
+
+
+def test_a_rewrite_that_the_account_has_is_not_exported(backend):
+    assert exported(backend, [ad("Home / Parts", "kt-17gl"), ad("Home / Has", "electric kettles")]) == []
