@@ -24,6 +24,21 @@ from support.product import Keykin, Session, http_client
 
 PART = "zq-4410x"
 SHOPS = ["Buy the {} Electric Kettle", "Electric Kettle {} - Free Shipping", "{} Steel Electric Kettle review"]
+BROKEN_OR_CUT_OFF = r"""() => {
+  const faults = [...document.querySelectorAll(".scroll")].filter((box) => box.scrollWidth > box.clientWidth);
+  for (const table of document.querySelectorAll("table")) {
+    const texts = document.createTreeWalker(table, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+      for (const word of texts.currentNode.data.matchAll(/\w+([.,]\d+)*/g)) {
+        const range = new Range();
+        range.setStart(texts.currentNode, word.index);
+        range.setEnd(texts.currentNode, word.index + word[0].length);
+        if (range.getClientRects().length > 1) faults.push(word[0]);
+      }
+    }
+  }
+  return faults.map(String);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -145,9 +160,32 @@ def test_a_rewrite_is_graded_and_the_grade_undone(page):
     page.goto("review")
     proposal = page.locator(".proposal", has_text=MARKUP)
     press(proposal, "Bad")
-    expect(proposal).to_have_count(0)
-    press(page, "Undo")
-    expect(proposal).to_have_count(1)
+    expect(proposal).to_contain_text("withheld")
+    press(proposal, "Undo")
+    expect(proposal).not_to_contain_text("withheld")
+
+
+def test_a_slow_double_click_acts_once(page):
+    page.set_viewport_size({"width": 1280, "height": 400})
+    page.goto("review")
+    rows = page.locator(".proposal")
+    waiting = rows.count()
+    for row in rows.nth(1), rows.nth(2):
+        row.get_by_role("button", name="Fair").hover()
+        for _ in range(2):
+            page.mouse.down()
+            page.mouse.up()
+            page.wait_for_timeout(650)
+    page.goto("review")
+    expect(rows).to_have_count(waiting - 2)
+
+
+def test_words_and_numbers_stay_whole_and_no_column_is_out_of_sight(page, home):
+    views = [(1280, "graph?keywords=red%0Akiwi%0Atrainers%0Asports+shoes"), (1280, "report?experiment=simulated")]
+    for width, path in [*views, (360, f"sessions/{home.session.id}"), (360, "sessions")]:
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(path)
+        assert page.evaluate(BROKEN_OR_CUT_OFF) == [], path
 
 
 def test_the_block_list_is_edited(page):

@@ -66,9 +66,8 @@ def block() -> None:
 @block.command(epilog=example("keykin block add casino 'payday loan'"))
 @click.argument("phrases", nargs=-1, required=True)
 def add(phrases: tuple[str, ...]) -> None:
-    """Never suggest a keyword that contains one of PHRASES as whole words."""
-    grants.block_phrases(open_backend().store, list(phrases))
-    say(f"Blocked {len(phrases)}.")
+    """Never suggest a keyword that contains one of PHRASES as whole words. Commas separate phrases too."""
+    say(f"Blocked {grants.block_phrases(open_backend().store, list(phrases))}.")
 
 
 @block.command(epilog=example("keykin block remove casino"))

@@ -7,22 +7,26 @@ from typing import Annotated, cast, get_args
 import flask
 import msgspec
 from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import TooManyRequests
 
 from keykin.access import grants
 from keykin.access.grants import create_token
-from keykin.access.store import list_tokens, read_blocked, revoke_token
+from keykin.access.store import NO_TOKEN, advertiser_names, find_token, list_tokens, read_blocked, revoke_token
 from keykin.core.backend import Backend
 from keykin.core.errors import KeykinError
 from keykin.core.records import METHODS, Name, Role, Token
 from keykin.core.routes import forms
-from keykin.core.routes.api import ADMIN, ANY_TOKEN, ANYONE, STAFF, api
+from keykin.core.routes.api import ADMIN, ANY_TOKEN, ANYONE, STAFF, api, json_response
 from keykin.core.routes.forms import ROWS_A_PAGE
-from keykin.core.routes.pages import PREFIX, browser_secret, give_secret, go_to, page, problem_shown, render
-from keykin.text.keywords import checked
+from keykin.core.routes.language import translated
+from keykin.core.routes.metrics import RateLimit, shared_counters
+from keykin.core.routes.pages import PREFIX, WORKSPACE, give_login, go_to, login_secret, page, problem_shown, render
 
 api_routes = flask.Blueprint("tokens", __name__, url_prefix="/v1")
 
 pages = flask.Blueprint("access", __name__, template_folder="templates")
+
+SIGN_INS_A_MINUTE = 30
 
 _CONSOLE_PAGE = re.compile(rf"{PREFIX}/[\w/-]*(\?[^\x00-\x1f\x7f]*)?")
 
@@ -62,11 +66,17 @@ def short_lived_token(backend: Backend, body: TokenRequest) -> NewToken:
     return NewToken(create_token(backend.store, "advertiser", body.advertiser, body.seconds), expires)
 
 
+class _SignIns(RateLimit):
+    """Refusals are counted together and logins by token, so a stranger's guesses keep no rightful token out."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._limit = SIGN_INS_A_MINUTE
+        self._counters = shared_counters(backend.settings.home / "sign-in.counters", 3 * self._SLOTS)
+
+
 @pages.get("/sign-in")
 @page(ANYONE)
 def sign_in_form(_backend: Backend) -> ResponseReturnValue:
-    if not browser_secret():
-        give_secret(grants.new_secret())
     return render("sign-in")
 
 
@@ -75,20 +85,52 @@ def sign_in_form(_backend: Backend) -> ResponseReturnValue:
 def sign_in(backend: Backend) -> ResponseReturnValue:
     fields = flask.request.form
     with problem_shown():
-        secret = grants.sign_in(backend.store, fields.get("token", ""))
-        grants.sign_out(backend.store, browser_secret())
-        give_secret(secret)
+        token = _begin_login(backend, fields.get("token", "").strip())
         wanted = fields.get("next", "")
-        path = wanted if _CONSOLE_PAGE.fullmatch(wanted) else f"{PREFIX}/"
-        return flask.redirect(flask.request.script_root + path, 303)
+        if not _CONSOLE_PAGE.fullmatch(wanted) or not (token.is_staff or wanted.startswith(WORKSPACE)):
+            wanted = f"{PREFIX}/" if token.is_staff else WORKSPACE
+        return flask.redirect(flask.request.script_root + wanted, 303)
     return render("sign-in")
 
 
+def _begin_login(backend: Backend, secret: str) -> Token:
+    found = find_token(backend.store, secret)
+    token = found if found and found.is_valid else None
+    if wait := backend.part(_SignIns).wait(token.key if token else NO_TOKEN):
+        message = translated("Too many attempts to sign in. Try again in {n} s.", n=wait)
+        raise TooManyRequests(message, retry_after=wait)
+    if token is None:
+        raise KeykinError("That token is not valid. It may have expired or been revoked.")
+    # Another tab may have signed in already, and its panel still needs that login.
+    if grants.signed_in(backend, login_secret()) != token:
+        grants.sign_out(backend.store, login_secret())
+        give_login(grants.sign_in(backend.store, token))
+    return token
+
+
+@pages.route("/first-admin", methods=["GET", "POST"])
+@page(ANYONE)
+def first_admin(backend: Backend) -> ResponseReturnValue:
+    """Opening the link uses nothing up, since terminals and chat programs open links to preview them."""
+    created = None
+    if flask.request.method == "POST":
+        created = grants.create_first_admin(backend.store, forms.text("key"))
+        _begin_login(backend, created)
+    return render("first-admin", created=created, workspace=flask.request.script_root + WORKSPACE)
+
+
 @pages.post("/sign-out")
-@page(STAFF)
+@page(ANY_TOKEN)
 def sign_out(backend: Backend) -> ResponseReturnValue:
-    grants.sign_out(backend.store, browser_secret())
+    grants.sign_out(backend.store, login_secret())
     return go_to("access.sign_in_form")
+
+
+@pages.get("/advertisers")
+@page(STAFF)
+def advertisers(backend: Backend) -> ResponseReturnValue:
+    """For a field that completes a name as it is typed. The shortest come first, so a whole name is among them."""
+    return json_response(sorted(advertiser_names(backend.store, forms.text("search")), key=len)[:ROWS_A_PAGE])
 
 
 @pages.route("/tokens", methods=["GET", "POST"])
@@ -118,7 +160,7 @@ def revoke(backend: Backend) -> ResponseReturnValue:
 def blocked(backend: Backend) -> ResponseReturnValue:
     if flask.request.method == "POST":
         with problem_shown():
-            if not (phrases := checked(forms.lines("phrases"))):
+            if not (phrases := forms.lines("phrases")):
                 raise KeykinError("Give at least one phrase to block.")
             grants.block_phrases(backend.store, phrases)
             return go_to("access.blocked")

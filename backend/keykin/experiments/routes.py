@@ -11,7 +11,7 @@ from keykin.ads.upload_files import write_csv
 from keykin.core.backend import Backend
 from keykin.core.routes import forms
 from keykin.core.routes.api import STAFF
-from keykin.core.routes.pages import page, render
+from keykin.core.routes.pages import page, render, without_commands
 from keykin.sessions.store.experiments import list_experiments
 
 if TYPE_CHECKING:
@@ -25,7 +25,11 @@ pages = flask.Blueprint("experiments", __name__, template_folder="templates")
 def show(backend: Backend) -> ResponseReturnValue:
     from keykin.experiments.views.page import report_body
 
-    return render("report", body=report_body(_chosen_report(backend)), experiments=list_experiments(backend.store))
+    report = _chosen_report(backend)
+    report.notes = [without_commands(note) for note in report.notes]
+    # By name, so that the downloads stay this report's when a later experiment starts.
+    chosen = report.experiment.name if report.experiment else ""
+    return render("report", body=report_body(report), chosen=chosen, experiments=list_experiments(backend.store))
 
 
 @pages.get("/report/style.css")

@@ -17,6 +17,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 from wsgiref.types import WSGIApplication
 
 from granian import Granian
@@ -26,6 +27,7 @@ from granian.log import LogLevels
 from keykin.core.errors import KeykinError
 from keykin.core.settings import Settings
 from keykin.suggest.suggester import current_suggester
+from keykin.workspace.builds import keep_building
 
 # Rewrites wait on outside services, so a worker needs spare threads for rounds in the meantime.
 THREADS = 16
@@ -40,6 +42,13 @@ _LOG_TO_STDERR = {
 _SUPERVISE = 'folder=$1; shift; trap "" INT TERM HUP; "$@" & read -r _; kill -9 $!; wait; command -p rm -rf "$folder"'
 
 
+class Serving(NamedTuple):
+    workers: int
+    # The least time between automatic builds, or 0 for none.
+    build_minutes: int
+    demo_token: str | None = None
+
+
 def claim_address(host: str, port: int) -> str:
     """The address to listen on. Granian would quietly share a port that another Keykin holds, so try it first."""
     try:
@@ -50,15 +59,13 @@ def claim_address(host: str, port: int) -> str:
     return str(address[0])
 
 
-def run_server(
-    settings: Settings, address: str, port: int, workers: int, demo_token: str | None, on_start: Callable[[], None]
-) -> None:
+def run_server(settings: Settings, address: str, port: int, serving: Serving, on_start: Callable[[], None]) -> None:
     server = Granian(
         "keykin",
         address=address,
         port=port,
         interface=Interfaces.WSGI,
-        workers=workers,
+        workers=serving.workers,
         blocking_threads=THREADS,
         websockets=False,
         respawn_failed_workers=True,
@@ -67,7 +74,7 @@ def run_server(
         log_dictconfig=_LOG_TO_STDERR,
     )
     server.on_startup(on_start)
-    server.serve(target_loader=partial(_worker_app, settings, workers, demo_token), wrap_loader=False)
+    server.serve(target_loader=partial(_worker_app, settings, serving), wrap_loader=False)
 
 
 def _keep_to_one_core(home: Path, workers: int) -> None:
@@ -86,13 +93,13 @@ def _keep_to_one_core(home: Path, workers: int) -> None:
                 os.close(lock)
 
 
-def _worker_app(settings: Settings, workers: int, demo_token: str | None) -> WSGIApplication:
+def _worker_app(settings: Settings, serving: Serving) -> WSGIApplication:
     from keykin.core.backend import Backend
     from keykin.rewrite.rewriter import Rewriter
 
-    _keep_to_one_core(settings.home, workers)
+    _keep_to_one_core(settings.home, serving.workers)
     backend = Backend(settings)
-    app: WSGIApplication = import_module("keykin.app").create_app(backend, demo_token)
+    app: WSGIApplication = import_module("keykin.app").create_app(backend, serving.demo_token)
     warmed = None
 
     def warm_up() -> None:
@@ -122,7 +129,7 @@ def _worker_app(settings: Settings, workers: int, demo_token: str | None) -> WSG
 
     warm_up()
     # The encoder may have to be downloaded, and suggestions do not wait for that.
-    for job in watch, load_encoder:
+    for job in watch, load_encoder, partial(keep_building, backend, serving.build_minutes):
         threading.Thread(target=job, daemon=True).start()
     return app
 

@@ -12,8 +12,9 @@ from keykin.core.routes.forms import ROWS_A_PAGE
 from keykin.core.routes.pages import go_to, page, problem_shown, render
 from keykin.rewrite.answers import DEFAULT_METHOD, METHODS, Rewrites
 from keykin.rewrite.rewriter import Rewriter
-from keykin.rewrite.store import GRADES, count_grades, count_ungraded, grade_proposal, list_proposals
-from keykin.suggest.routes import playground_page, viewed_as
+from keykin.rewrite.store import GRADES, add_proposal, count_grades, count_ungraded, grade_proposal, list_proposals
+from keykin.suggest.routes import viewed_as
+from keykin.text.keywords import fold, parse
 
 api_routes = flask.Blueprint("rewrites", __name__)
 
@@ -33,35 +34,46 @@ class RewriteRequest(msgspec.Struct):
 @api(ANY_TOKEN)
 def rewrite(backend: Backend, token: Token, body: RewriteRequest) -> Rewrites:
     """Rewrite a rare keyword into common ones, best first, or say why there are none."""
-    rewriter = backend.part(Rewriter)
-    return rewriter.offer(body.keyword, token.advertiser, only_if_rare=body.only_if_rare, review=not token.is_staff)
+    answer = backend.part(Rewriter).offer(body.keyword, token.advertiser, only_if_rare=body.only_if_rare, review=False)
+    if not token.is_staff:
+        for candidate in answer.rewrites:
+            add_proposal(backend.store, token.advertiser, parse(body.keyword).text, candidate, "candidate")
+    return answer
 
 
-@pages.get("/review")
+@pages.route("/review", methods=["GET", "POST"])
 @page(STAFF)
 def queue(backend: Backend) -> ResponseReturnValue:
+    """The row that was just graded keeps its place, to show its grade and to be undone."""
     store, shown, number = backend.store, forms.choice("list", _LISTS, "waiting"), forms.page_number()
-    found = list_proposals(store, graded=shown == "graded", limit=ROWS_A_PAGE + 1, offset=(number - 1) * ROWS_A_PAGE)
+    search, kept = forms.text("search"), forms.number("proposal", 0)
+    if flask.request.method == "POST":
+        with problem_shown():
+            grade_proposal(store, forms.number("proposal"), _grade("grade"), _grade("was", "none"))
+            return go_to("rewrite.queue", list=shown, page=number, search=search or None, proposal=kept)
+    found = list_proposals(
+        store,
+        graded=None if search else shown == "graded",
+        search=fold(search),
+        also=kept,
+        limit=ROWS_A_PAGE + 1,
+        offset=(number - 1) * ROWS_A_PAGE,
+    )
     return render(
         "review",
         shown=shown,
+        search=search,
         proposals=found[:ROWS_A_PAGE],
         page=number,
         more=len(found) > ROWS_A_PAGE,
         grades=count_grades(store),
         ungraded=count_ungraded(store),
-        just_graded=forms.number("graded", 0),
     )
 
 
-@pages.post("/review")
-@page(STAFF)
-def grade(backend: Backend) -> ResponseReturnValue:
-    proposal, given = forms.number("proposal"), forms.choice("grade", (*GRADES, "none"))
-    shown, number = forms.choice("list", _LISTS, "waiting"), forms.page_number()
-    grade_proposal(backend.store, proposal, None if given == "none" else given)
-    can_undo = shown == "waiting" and given != "none"
-    return go_to("rewrite.queue", list=shown, page=number, graded=proposal if can_undo else None)
+def _grade(field: str, default: str = "") -> str | None:
+    given = forms.choice(field, (*GRADES, "none"), default)
+    return None if given == "none" else given
 
 
 @pages.get("/rewrite")
@@ -72,4 +84,4 @@ def trace(backend: Backend) -> ResponseReturnValue:
         with problem_shown():
             method = forms.choice("method", METHODS, DEFAULT_METHOD)
             steps = backend.part(Rewriter).trace(forms.text("keyword"), viewed_as(), method)
-    return playground_page(backend, "rewrite", trace=steps, methods=METHODS)
+    return render("rewrite", trace=steps, methods=METHODS)

@@ -16,7 +16,8 @@ from keykin.rewrite.answers import Rewrite, Rewrites
 
 Grade = Literal["bad", "fair", "good", "excellent", "not_sure"]
 GRADES: tuple[str, ...] = get_args(Grade)
-Source = Literal["bulk", "panel"]
+# The panel shows at most one of the candidates that it is sent. The log says which, and only that one is reviewed.
+Source = Literal["bulk", "panel", "candidate"]
 
 proposals = sa.Table(
     "proposals",
@@ -55,6 +56,8 @@ exported_rewrites = sa.Table(
 
 
 class Proposal(msgspec.Struct):
+    """A rewrite of a keyword, however many advertisers it was proposed to. The details are those of the first."""
+
     id: int
     advertiser: str
     keyword: str
@@ -63,15 +66,40 @@ class Proposal(msgspec.Struct):
     snippet: str | None
     source: Source
     grade: Grade | None
+    advertisers: int
+
+
+# The log's own tables.
+_events = sa.table("events", *map(sa.column, ("session", "type", "keyword", "original")))
+_sessions = sa.table("sessions", sa.column("key"), sa.column("advertiser"))
+
+_WAS_OFFERED = sa.exists().where(
+    _events.c.original == proposals.c.keyword,
+    _events.c.keyword == proposals.c.rewrite,
+    _events.c.type.in_(["offered", "accepted"]),
+    _sessions.c.key == _events.c.session,
+    _sessions.c.advertiser == proposals.c.advertiser,
+)
+# Rows from before grades were shared may disagree. Bad is the one that takes effect, so it wins.
+_GRADE = sa.func.coalesce(sa.func.max(sa.case((proposals.c.grade == "bad", "bad"))), sa.func.max(proposals.c.grade))
+_QUEUE = (
+    sa.select(sa.func.min(proposals.c.key).label("first"), _GRADE.label("grade"), sa.func.count().label("advertisers"))
+    .where((proposals.c.source != "candidate") | proposals.c.grade.is_not(None) | _WAS_OFFERED)
+    .group_by(proposals.c.keyword, proposals.c.rewrite)
+    .subquery()
+)
 
 
 def add_proposal(store: Store, advertiser: str, keyword: str, rewrite: Rewrite, source: Source) -> None:
     """Queue a rewrite for review. One that is already there keeps its grade, and costs no write."""
     identity = {"advertiser": advertiser, "keyword": keyword, "rewrite": rewrite.keyword}
-    if not _matching(store, identity):
+    if not _matching(store, identity if source == "candidate" else identity | {"source": source}):
         with store.traffic.write() as connection:
             row = identity | {"score": rewrite.score, "snippet": rewrite.snippet, "source": source}
-            connection.execute(insert(connection.dialect, proposals).on_conflict_do_nothing(), row)
+            statement = insert(connection.dialect, proposals).on_conflict_do_update(
+                index_elements=list(identity), set_={"source": source}, where=proposals.c.source == "candidate"
+            )
+            connection.execute(statement, row)
 
 
 def bad_rewrites(store: Store, keyword: str) -> set[str]:
@@ -79,23 +107,39 @@ def bad_rewrites(store: Store, keyword: str) -> set[str]:
     return _matching(store, {"keyword": keyword, "grade": "bad"})
 
 
-def list_proposals(store: Store, *, graded: bool | None = None, limit: int = 50, offset: int = 0) -> list[Proposal]:
-    """Oldest first. `graded` picks those with a grade or those without."""
-    query = sa.select(proposals).order_by(proposals.c.key).limit(limit).offset(offset)
+def list_proposals(
+    store: Store, *, graded: bool | None = None, search: str = "", also: int = 0, limit: int = 50, offset: int = 0
+) -> list[Proposal]:
+    """Oldest first. `graded` picks those with a grade or those without, and `also` adds the one with that id."""
+    query = sa.select(*proposals.c[:-1], *_QUEUE.c["grade", "advertisers"])
+    query = query.join_from(proposals, _QUEUE, _QUEUE.c.first == proposals.c.key)
     if graded is not None:
-        query = query.where(proposals.c.grade.is_not(None) if graded else proposals.c.grade.is_(None))
+        query = query.where(
+            (_QUEUE.c.grade.is_not(None) if graded else _QUEUE.c.grade.is_(None)) | (_QUEUE.c.first == also)
+        )
+    if search:
+        query = query.where(
+            sa.or_(*(text.contains(search, autoescape=True) for text in proposals.c["keyword", "rewrite"]))
+        )
     with store.traffic.read() as connection:
-        return [Proposal(*row) for row in connection.execute(query)]
+        return [
+            Proposal(*row) for row in connection.execute(query.order_by(proposals.c.key).limit(limit).offset(offset))
+        ]
 
 
-def grade_proposal(store: Store, proposal_id: int, grade: str | None) -> None:
-    """None takes the grade back."""
+def grade_proposal(store: Store, proposal_id: int, grade: str | None, was: str | None = None) -> None:
+    """Grade the rewrite for all its advertisers, unless its grade is no longer `was`. None takes the grade back."""
     if grade is not None and grade not in GRADES:
         raise KeykinError(f"The grade must be one of {', '.join(GRADES)}.")
-    with store.traffic.write() as connection:
-        update = proposals.update().where(proposals.c.key == proposal_id).values(grade=grade)
-        if not 0 < proposal_id < 2**63 or not connection.execute(update).rowcount:
+    with store.traffic.write(alone=True) as connection:
+        found = 0 < proposal_id < 2**63 and connection.execute(proposals.select().filter_by(key=proposal_id)).first()
+        if not found:
             raise NotFoundError("There is no such proposal.")
+        same = (proposals.c.keyword == found.keyword) & (proposals.c.rewrite == found.rewrite)
+        if (now := connection.scalar(sa.select(_GRADE).where(same))) not in (was, grade):
+            meanwhile = f"graded it {now.replace('_', ' ').capitalize()}" if now else "took its grade back"
+            raise KeykinError(f"Your grade for “{found.rewrite}” was not saved: someone {meanwhile} meanwhile.")
+        connection.execute(proposals.update().where(same).values(grade=grade))
 
 
 def count_grades(store: Store) -> dict[str, int]:
@@ -123,7 +167,7 @@ def save_bulk_answer(store: Store, advertiser: str, recipe: str, keyword: str, a
 
 
 def _counts(store: Store) -> dict[str | None, int]:
-    query = sa.select(proposals.c.grade, sa.func.count()).group_by(proposals.c.grade)
+    query = sa.select(_QUEUE.c.grade, sa.func.count()).group_by(_QUEUE.c.grade)
     with store.traffic.read() as connection:
         return dict(iter(connection.execute(query)))
 

@@ -11,7 +11,7 @@ from keykin.access.grants import blocked_phrases
 from keykin.core.backend import Backend
 from keykin.core.errors import KeykinError, UnavailableError
 from keykin.core.records import MAX_LIMIT, METHODS
-from keykin.suggest.model import MISSING, Strings
+from keykin.suggest.model import MISSING
 from keykin.suggest.suggester import built_suggester, is_blocked, suggest
 from keykin.suggest.types import Answer, Request
 
@@ -62,11 +62,6 @@ def compare_methods(backend: Backend, request: Request, advertiser: str) -> dict
         except UnavailableError as error:
             trials[method] = Trial(Answer([], str(error)), None)
     return trials
-
-
-def advertiser_names(backend: Backend, limit: int) -> list[str]:
-    names = Strings(built_suggester(backend).sources.model.arrays, "advertisers")
-    return sorted(names[number] for number in range(min(limit, len(names))))
 
 
 def neighbourhood(backend: Backend, typed: list[str], advertiser: str) -> Neighbourhood:

@@ -7,13 +7,14 @@ import pytest
 
 from keykin.access import grants as logins
 from keykin.access.grants import create_token
+from keykin.access.routes import SIGN_INS_A_MINUTE
 from keykin.access.store import find_token, read_blocked, revoke_token
 from keykin.core.backend import Backend
 from keykin.core.routes.pages import COOKIE
 from support.console import Console, alert
 
-PUBLIC = {"sign-in", "static/frame.css"}
-FOR_ADMINS = ("tokens", "blocked", "experiments")
+PUBLIC = {"sign-in", "first-admin", "static/frame.css"}
+FOR_ADMINS = ("tokens", "blocked", "experiments", "build")
 
 
 def routes(console):
@@ -50,15 +51,50 @@ def test_support_is_kept_out_of_the_admin_pages_and_no_others(backend):
     assert "Tokens" not in support.read()
 
 
-def test_only_a_valid_staff_token_signs_in_and_none_is_echoed(backend):
+def test_only_a_valid_token_signs_in_and_none_is_echoed(backend):
     console = Console(backend)
-    advertiser, expired = create_token(backend.store, "advertiser", "a"), create_token(backend.store, "admin", "a", -1)
-    for token in advertiser, expired, "kk_wrong", "kk_\x00", "k" * 1_000_000:
+    for token in create_token(backend.store, "admin", "a", -1), "kk_wrong", "kk_\x00", "k" * 1_000_000:
         response = console.post("sign-in", token=token)
-        assert response.status_code == 422
-        assert ("advertiser's token" if token == advertiser else "not valid") in alert(response)
-        assert token not in response.text
+        assert (response.status_code, "not valid" in alert(response), token in response.text) == (422, True, False)
     assert not is_signed_in(console)
+
+
+def test_sign_in_is_limited_and_guesses_keep_no_rightful_token_out(backend):
+    console, token = Console(backend), create_token(backend.store, "support", None)
+    for given, usual in ("kk_wrong", 422), (token, 303):
+        answers = [console.post("sign-in", token=given) for _ in range(SIGN_INS_A_MINUTE + 1)]
+        assert [answer.status_code for answer in answers] == [usual] * SIGN_INS_A_MINUTE + [429]
+        assert "Try again in" in alert(answers[-1])
+
+
+def test_signing_in_spoils_no_form_in_another_tab(backend):
+    console, token = Console(backend), create_token(backend.store, "admin", None)
+    earlier = console.csrf()
+    assert [console.post("sign-in", token=token, csrf=earlier).status_code for _ in range(2)] == [303, 303]
+    console.post("blocked", phrases="casino", csrf=earlier)
+    assert read_blocked(backend.store) == {"casino"}
+
+
+def test_a_form_sent_after_the_login_ended_is_said_to_be_unsaved(backend):
+    console = Console(backend, "support")
+    logins.sign_out(backend.store, cookie(console).value)
+    sent = console.post("review", {"Referer": "http://localhost/console/review?page=2"}, proposal=1, grade="bad")
+    page = console.http.get(sent.location)
+    assert "was not saved" in alert(page)
+    assert 'name="next" value="/console/review?page=2"' in page.text
+
+
+def test_the_first_admin_link_works_once_and_only_while_nobody_has_a_token(any_backend):
+    key, spare = (logins.invite_first_admin(any_backend.store) for _ in range(2))
+    first, late = Console(any_backend), Console(any_backend)
+    assert late.post("first-admin", key="guess").status_code == 422
+    late.http.set_cookie(COOKIE, key, path="/console")
+    assert not is_signed_in(late)
+    assert first.get("first-admin", key=key).status_code == 200
+    secret = re.search(r"kk_[\w-]+", first.post("first-admin", key=key).text)[0]
+    assert (find_token(any_backend.store, secret).role, is_signed_in(first)) == ("admin", True)
+    assert [late.post("first-admin", key=used).status_code for used in (key, spare)] == [422, 422]
+    assert logins.invite_first_admin(any_backend.store) is None
 
 
 def test_a_token_in_the_address_does_not_sign_in(backend):
@@ -69,7 +105,7 @@ def test_a_token_in_the_address_does_not_sign_in(backend):
 @pytest.mark.parametrize("told", [{}, {"X-Forwarded-Proto": "https"}, {"Origin": "https://localhost"}])
 def test_signing_in_sets_a_new_safe_cookie_that_is_not_the_token(backend, told):
     console, token = Console(backend), create_token(backend.store, "support", None)
-    console.get("sign-in")
+    console.post("sign-in", token=create_token(backend.store, "admin", None))
     before = cookie(console).value
     console.post("sign-in", told, token=f" {token}\n")
     after = cookie(console)
@@ -132,7 +168,7 @@ def test_every_page_has_a_strict_policy_and_nothing_inline(backend):
         policy = response.headers["Content-Security-Policy"]
         assert "default-src 'none'" in policy
         assert "unsafe" not in policy
-        if not path.startswith(("static/", "report/")):
+        if not path.startswith(("static/", "report/", "advertisers")):
             assert (response.mimetype, response.headers["Cache-Control"]) == ("text/html", "no-store")
             assert not re.search(r"<style|\sstyle=|\son\w+=|<script(?![^>]* src=)", response.text), path
 

@@ -31,7 +31,11 @@ ALLOWED = {
     "GET /console/static/*": EVERYONE,
     "GET /console/sign-in": EVERYONE,
     "POST /console/sign-in": EVERYONE,
+    "GET /console/first-admin": EVERYONE,
+    "POST /console/first-admin": EVERYONE,
     "GET /console/": STAFF,
+    "POST /console/build": ADMIN,
+    "GET /console/advertisers": STAFF,
     "GET /console/suggestions": STAFF,
     "POST /console/suggestions": STAFF,
     "GET /console/graph": STAFF,
@@ -53,7 +57,7 @@ ALLOWED = {
     "POST /console/experiments": ADMIN,
     "POST /console/experiments/stop": ADMIN,
     # Last, because it ends the login.
-    "POST /console/sign-out": STAFF,
+    "POST /console/sign-out": TOKENS,
 }
 
 
@@ -76,7 +80,7 @@ def test_a_role_gets_into_its_routes_and_no_others(backend, role):
         body = {"data": {"csrf": visitor.csrf()}} if path.startswith("/console") else {"json": {}}
         headers = {"Authorization": f"Bearer {secret}"}
         response = visitor.http.open(path, method=method, headers=headers, buffered=True, **body)
-        sent_to_sign_in = "/sign-in" in (response.location or "") and not (path.endswith("sign-out") and role in STAFF)
+        sent_to_sign_in = "/sign-in" in (response.location or "") and not (path.endswith("sign-out") and role)
         assert response.status_code != 500, route
         if response.status_code not in (401, 403) and not sent_to_sign_in:
             let_in.add(route)

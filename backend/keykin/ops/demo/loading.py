@@ -2,19 +2,23 @@
 
 import multiprocessing
 import secrets
+import shutil
 import time
+from contextlib import closing
 from datetime import date
 from random import Random
 
 import msgspec
 
+from keykin.access.grants import create_token, valid_token
 from keykin.ads.store.ads import changing, save_ads
 from keykin.ads.store.documents import save_documents
 from keykin.ads.store.performance import Figures, save_performance
 from keykin.ads.store.queries import save_queries
 from keykin.core.backend import Backend
 from keykin.core.progress import Steps
-from keykin.core.records import Ad, AdChange, Document
+from keykin.core.records import Ad, AdChange, Document, Role
+from keykin.core.settings import Settings
 from keykin.core.store.bulk import batches
 from keykin.core.store.database import Store
 from keykin.ops.demo.samples import sample_ads, sample_documents, sample_queries
@@ -28,6 +32,7 @@ from keykin.suggest.corpus import gather
 from keykin.suggest.methods import BuildOptions
 
 DEMO_ADVERTISER = "demo"
+_ROLES: tuple[Role, ...] = ("advertiser", "admin")
 
 # Enough for `blend` to train on.
 _WARM_UP_ADS = 320
@@ -37,6 +42,24 @@ DAYS = 28
 SESSIONS_AN_ADVERTISER = 8
 # How often each of `GRADES` is drawn.
 GRADE_WEIGHTS = (0, 2, 8, 3, 1)
+
+
+def open_demo(settings: Settings, steps: Steps, *, fresh: bool = False) -> dict[Role, str]:
+    """Fill the demo's home unless it is whole, and give its tokens: the same as last time, while they are valid."""
+    # Written last, so a home without it was left half filled.
+    file = settings.home / "tokens.json"
+    tokens = msgspec.json.decode(file.read_bytes(), type=dict[Role, str]) if file.exists() and not fresh else {}
+    if not tokens:
+        shutil.rmtree(settings.home, ignore_errors=True)
+    with closing(Backend(settings)) as backend:
+        if not tokens:
+            load_demo(backend, steps)
+        for role in _ROLES:
+            if not valid_token(backend, tokens.get(role, "")):
+                tokens[role] = create_token(backend.store, role, DEMO_ADVERTISER)
+    file.with_suffix(".new").write_bytes(msgspec.json.encode(tokens))
+    file.with_suffix(".new").replace(file)
+    return tokens
 
 
 def load_demo(backend: Backend, steps: Steps) -> None:
@@ -89,10 +112,9 @@ def simulate(backend: Backend, sessions: int = 2000, seed: int = 0) -> None:
 
 def _review_rewrites(store: Store, random: Random) -> None:
     """Most get a grade, and a few stay in the queue. None is Bad, which would keep it from real advertisers too."""
-    advertisers = ["simulated-1", "simulated-2", "simulated-3"]
-    for advertiser in advertisers:
+    for advertiser in "simulated-1", "simulated-2", "simulated-3":
         for rare, rewrite in RARE_KEYWORDS.items():
             add_proposal(store, advertiser, rare, Rewrite(rewrite, round(random.uniform(0.6, 0.95), 2)), "panel")
-    for proposal in list_proposals(store, graded=False, limit=1000):
-        if proposal.advertiser in advertisers[1:]:
-            grade_proposal(store, proposal.id, random.choices(GRADES, GRADE_WEIGHTS)[0])
+    made_up = [proposal for proposal in list_proposals(store, graded=False) if proposal.advertiser == "simulated-1"]
+    for proposal in made_up[len(made_up) // 3 :]:
+        grade_proposal(store, proposal.id, random.choices(GRADES, GRADE_WEIGHTS)[0])

@@ -3,15 +3,17 @@
 import flask
 from flask.typing import ResponseReturnValue
 
+from keykin.access.grants import min_advertisers
 from keykin.core.backend import Backend
-from keykin.core.routes.api import ANYONE, STAFF, api, json_response
-from keykin.core.routes.pages import page, problem_shown, render
+from keykin.core.routes.api import ADMIN, ANYONE, STAFF, api, json_response
+from keykin.core.routes.pages import go_to, page, problem_shown, render
 from keykin.ops.health import Health, health
 from keykin.ops.store import count_rows
 from keykin.rewrite.store import count_ungraded
 from keykin.sessions.replay import look_up
 from keykin.sessions.store.experiments import running_experiment
 from keykin.suggest.suggester import current_suggester
+from keykin.workspace.builds import ask_for_build, is_building, read_builds
 
 api_routes = flask.Blueprint("status", __name__)
 
@@ -50,7 +52,9 @@ def overview(backend: Backend) -> ResponseReturnValue:
         "overview",
         model=suggester and suggester.info,
         default_method=suggester and suggester.default_method,
-        min_advertisers=backend.settings.min_advertisers,
+        min_advertisers=min_advertisers(backend),
+        builds=read_builds(backend.settings),
+        building=is_building(backend.settings),
         cache=backend.cache.state(),
         database="SQLite" if store.traffic.file else "PostgreSQL",
         rows=count_rows(store),
@@ -58,6 +62,13 @@ def overview(backend: Backend) -> ResponseReturnValue:
         ungraded=count_ungraded(store),
         sessions=look_up(store, "", 6),
     )
+
+
+@pages.post("/build")
+@page(ADMIN)
+def build(backend: Backend) -> ResponseReturnValue:
+    ask_for_build(backend.settings)
+    return go_to("ops.overview")
 
 
 @demo_editor.get("/")

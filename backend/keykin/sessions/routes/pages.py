@@ -13,6 +13,7 @@ from keykin.core.routes.pages import go_to, page, problem_shown, render
 from keykin.sessions import assignment
 from keykin.sessions import replay as replaying
 from keykin.sessions.store.experiments import list_experiments, running_experiment, stop_experiment
+from keykin.suggest.routes import form_fields
 
 pages = flask.Blueprint("sessions", __name__, template_folder="templates")
 
@@ -33,7 +34,8 @@ def search(backend: Backend) -> ResponseReturnValue:
 @page(STAFF)
 def replay(backend: Backend, session_id: str) -> ResponseReturnValue:
     number = forms.page_number()
-    return render("replay", replay=replaying.replay(backend.store, session_id, number), page=number)
+    found = replaying.replay(backend.store, session_id, number)
+    return render("replay", replay=found, page=number, playground_fields=form_fields)
 
 
 @pages.route("/experiments", methods=["GET", "POST"])

@@ -5,8 +5,13 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from keykin.ads.store.publications import publications
-from keykin.core.store.database import Store, unpacked
+from keykin.core.records import Match
+from keykin.core.store.database import Store, from_json, unpacked
 from keykin.sessions.store.log import Event, events, rounds, sessions
+
+# For the review queue, which asks which rewrites were offered.
+_ABOUT_REWRITE = events.c.original.is_not(None)
+sa.Index("events_of_rewrites", events.c.original, sqlite_where=_ABOUT_REWRITE, postgresql_where=_ABOUT_REWRITE)
 
 
 class Summary(NamedTuple):
@@ -28,6 +33,8 @@ class StoredRound(NamedTuple):
     id: str | None
     trigger: str
     time: float
+    request: str | None
+    model: str | None
     keywords: list[str]
     suggestions: list[str]
 
@@ -36,10 +43,13 @@ class StoredPublication(NamedTuple):
     ad: str
     title: str | None
     description: str | None
+    url: str | None
     confirmed: bool
     partial: bool
     time: float
     keywords: list[str]
+    negatives: list[str]
+    match_types: dict[str, list[Match]]
 
 
 _SUMMARIES = sa.select(
@@ -80,4 +90,15 @@ def read_publication(store: Store, session: int) -> StoredPublication | None:
     query = sa.select(*publications.c[StoredPublication._fields]).filter_by(session=session)
     with store.traffic.read() as connection:
         row = connection.execute(query).first()
-    return StoredPublication._make((*row[:-1], unpacked(row.keywords))) if row else None
+    if row is None:
+        return None
+    lists = unpacked(row.keywords), unpacked(row.negatives or ""), from_json(row.match_types)
+    return StoredPublication._make((*row[:-3], *lists))
+
+
+def find_other_saves(store: Store, session: Summary, ad: str, limit: int) -> list[Summary]:
+    """The newest other sessions that published this ad."""
+    saved_it = sa.select(publications.c.session).where(publications.c.ad == ad, publications.c.session != session.key)
+    query = _SUMMARIES.filter_by(advertiser=session.advertiser, test=session.test).where(sessions.c.key.in_(saved_it))
+    with store.traffic.read() as connection:
+        return [Summary(*row) for row in connection.execute(query.limit(limit))]
