@@ -66,7 +66,7 @@ async function follow() {
   if (answer) {
     const fresh = new DOMParser().parseFromString(await answer.text(), "text/html").querySelector("[data-live]");
     if (!fresh) return location.reload();
-    if (fresh.innerHTML !== live.innerHTML) live.replaceChildren(...fresh.childNodes);
+    if (!fresh.isEqualNode(live)) live.replaceChildren(...fresh.childNodes);
   }
   setTimeout(follow, FOLLOW_MS);
 }
