@@ -3,7 +3,7 @@
 import { takeOver } from "../common/handover.js";
 import { createService } from "../service/service.js";
 import { copyPolicy, onSettingsChanged, readSettings } from "./settings.js";
-import { registerSites } from "./sites.js";
+import { addSite, registerSites, startInOpenTabs } from "./sites.js";
 
 let settings = readSettings();
 let registering = Promise.resolve();
@@ -22,8 +22,10 @@ function collectLetters() {
   collecting = collecting.then(() => takeOver((letters) => service.outbox.post(letters))).catch(console.error);
 }
 
-/** @param {{action: string, details?: object}} message @param {chrome.runtime.MessageSender} sender */
+/** @param {{action: string, details?: any}} message @param {chrome.runtime.MessageSender} sender */
 async function answer({ action, details }, { origin = "" }) {
+  // The browser's question closes the popup, so the worker finishes the job.
+  if (action === "addSite" && origin === location.origin) return { value: await addSite(details.origin) };
   const granted = (await settings).sites.includes(origin);
   if (action === "granted") return { value: granted };
   if (!granted) return { fault: "unconfigured" };
@@ -35,6 +37,7 @@ async function applySettings() {
   settings = readSettings();
   registering = registering.then(async () => registerSites((await settings).sites)).catch(console.error);
   void service.outbox.flush();
+  void startInOpenTabs((await settings).sites);
   for (const { id } of await chrome.tabs.query({})) {
     // Most tabs have no panel to tell.
     if (id) chrome.tabs.sendMessage(id, "changed").catch(() => {});

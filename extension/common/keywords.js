@@ -2,6 +2,8 @@
 
 /** @import { Rules } from "./types.js" */
 
+/** @typedef {{keyword: string, match: string}} Matched */
+
 export const MAX_LENGTH = 255;
 
 /* eslint-disable no-control-regex -- these are the characters that Python treats as space or control */
@@ -51,18 +53,22 @@ export function isUsable(keyword) {
   );
 }
 
-/**
- * The distinct usable keywords among a field's entries, without the negatives.
- * @param {string[]} entries
- */
-export function keywordsOf(entries) {
-  const positives = entries.map(parseKeyword).filter(({ keyword, negative }) => !negative && isUsable(keyword));
-  return [...new Set(positives.map(({ keyword }) => keyword))];
+/** The usable keywords among a field's entries, without the negatives. @param {string[]} entries @returns {Matched[]} */
+export function positivesOf(entries) {
+  return entries.map(parseKeyword).filter(({ keyword, negative }) => !negative && isUsable(keyword));
 }
 
-/** @param {string} keyword @param {string} match */
-export function withMatchMarks(keyword, match) {
-  return match === "exact" ? `[${keyword}]` : match === "phrase" ? `"${keyword}"` : keyword;
+/** The same, distinct and without match types. @param {string[]} entries */
+export function keywordsOf(entries) {
+  return [...new Set(positivesOf(entries).map(({ keyword }) => keyword))];
+}
+
+/** As people type them, each once. @param {Matched[]} keywords */
+export function withMarks(keywords) {
+  /** @param {Matched} matched */
+  const marked = ({ keyword, match }) =>
+    match === "exact" ? `[${keyword}]` : match === "phrase" ? `"${keyword}"` : keyword;
+  return [...new Set(keywords.map(marked))];
 }
 
 /** @param {string} keyword @param {Rules} rules */
@@ -81,11 +87,19 @@ export function obeys(keyword, { max_length = MAX_LENGTH, max_words = Infinity, 
  * @returns {(keyword: string) => boolean}
  */
 export function blockedBy(negatives) {
-  const parsed = negatives.map(parseKeyword).filter(({ keyword }) => keyword);
-  return (candidate) =>
-    parsed.some(({ keyword, match }) => {
-      if (match === "exact") return candidate === keyword;
-      const parts = match === "phrase" ? [keyword] : keyword.split(" ");
-      return parts.every((part) => ` ${candidate} `.includes(` ${part} `));
+  const parsed = negatives
+    .map(parseKeyword)
+    .map(({ keyword, match }) => ({ words: wordsOf(keyword), match }))
+    .filter(({ words }) => words.length);
+  if (!parsed.length) return () => false;
+  return (keyword) => {
+    const text = ` ${wordsOf(keyword).join(" ")} `;
+    return parsed.some(({ words, match }) => {
+      if (match === "broad") return words.every((word) => text.includes(` ${word} `));
+      return match === "exact" ? text === ` ${words.join(" ")} ` : text.includes(` ${words.join(" ")} `);
     });
+  };
 }
+
+/** Ad platforms read a hyphen as a space. @param {string} keyword */
+const wordsOf = (keyword) => keyword.split(/[ \-\u2010\u2011\u2013]/).filter(Boolean);

@@ -8,6 +8,7 @@
  * @property {boolean} [non_obvious]
  * @property {string} [sense]
  * @property {number} [searches]
+ * @property {string[]} [already_in] The ids of the advertiser's other ads that have it.
  */
 
 /**
@@ -22,7 +23,6 @@
  * @typedef {object} Rewrite
  * @property {string} keyword
  * @property {string} original
- * @property {number} rank
  * @property {string} [snippet]
  */
 
@@ -35,12 +35,13 @@
 
 /**
  * @typedef {object} Ad
- * @property {string[]} keywords
+ * @property {string[]} keywords With their match marks, as are the negatives.
  * @property {string} [id]
  * @property {string} [title]
  * @property {string} [description]
  * @property {string} [url]
  * @property {string[]} [negatives]
+ * @property {boolean} [partial] The editor does not show the keywords that the ad has already.
  */
 
 /**
@@ -52,9 +53,19 @@
 
 /**
  * @typedef {object} Account An account without its token.
- * @property {string[]} ids Names that reach it, the most lasting first.
+ * @property {string} id Its owner's or, until the backend has named the owner, its token's.
+ * @property {boolean} [refused] The backend did not accept the token when last asked.
  * @property {string} name
  * @property {Identity} [identity]
+ */
+
+/**
+ * @typedef {object} Letter Something that must reach the backend.
+ * @property {string} account
+ * @property {string} session
+ * @property {"open" | "event" | "publish"} kind
+ * @property {object} body
+ * @property {number} time
  */
 
 /** @typedef {"unconfigured" | "unauthorized" | "down" | "refused" | "updated"} Fault */
@@ -67,9 +78,11 @@
 /**
  * @typedef {object} Host What differs between the extension and the script tag.
  * @property {(action: string, details?: object) => Promise<Reply<any>>} call Reaches `service/service.js`.
- * @property {(letters: any[]) => Promise<unknown>} post Puts them in the outbox.
+ * @property {(letters: Letter[]) => Promise<unknown>} post Puts them in the outbox.
  * @property {(listener: (notice: "changed" | "point" | "revoked") => void) => void} listen
  * @property {() => void} [openSettings]
+ * @property {() => void} [leave] The page is closing.
+ * @property {(account?: string) => void} [sameUser] This account's ad goes on here, so the page's token is the same user's.
  * @property {WeakMap<EventTarget, string>} [untouched] What each box held before the user typed ahead of the panel.
  */
 

@@ -22,14 +22,13 @@ async function call(action, details) {
   return { fault: chrome.runtime?.id ? "down" : "updated" };
 }
 
-/** @type {Host["listen"]} */
-function listen(listener) {
-  chrome.runtime.onMessage.addListener((notice) => {
-    void call("granted").then((reply) => listener(reply.fault || reply.value ? notice : "revoked"));
-  });
-}
-
-/** @param {WeakMap<EventTarget, string>} untouched */
-export function run(untouched) {
-  return start({ call, listen, post: handOver, untouched, openSettings: () => void call("settings") });
+/** @param {WeakMap<EventTarget, string>} untouched @param {() => void} onStop The site is no longer granted. */
+export function run(untouched, onStop) {
+  /** @type {Host["listen"]} */
+  function listen(listener) {
+    chrome.runtime.onMessage.addListener((notice) => {
+      void call("granted").then((reply) => listener(reply.fault || reply.value ? notice : "revoked"));
+    });
+  }
+  return start({ call, listen, post: handOver, untouched, openSettings: () => void call("settings") }, { onStop });
 }

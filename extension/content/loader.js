@@ -20,11 +20,12 @@
   const ask = () => chrome.runtime.sendMessage({ action: "granted" });
   // A worker that is just stopping drops the first message.
   const { value: granted } = await ask().catch(ask);
-  if (granted) {
-    await (await import(chrome.runtime.getURL("content/extension.js"))).run(untouched);
-  } else {
+  // If the site is granted later, the worker runs this script again.
+  const release = () => {
     claim.abort();
     document.dispatchEvent(new Event("keykin:release"));
-  }
+  };
+  if (granted) await (await import(chrome.runtime.getURL("content/extension.js"))).run(untouched, release);
+  else release();
   removeEventListener("beforeinput", note, true);
 })();

@@ -19,11 +19,12 @@
  * @property {() => string[]} saved The entries that a save would keep.
  * @property {(entries: string[]) => number} lengthWith The text's length if these were added.
  * @property {(entries: string[]) => Promise<void>} add
- * @property {(keyword: string) => Promise<void>} remove
+ * @property {(keyword: string) => Promise<void>} remove As the field spells it.
  * @property {(report: (change: Change) => void, signal: AbortSignal) => void} watch Skips `add` and `remove`.
  * @property {() => void} sync Reports what the page itself has changed.
  * @property {() => void} finish Reports the open entry as finished.
- * @property {() => void} [catchUp] Reports what the user typed before `watch` began.
+ * @property {() => void} resume Reports, as the user's, what was typed before `watch` began.
+ * @property {(text: string) => string[]} [split] The entries that this text would be.
  * @property {() => HTMLElement | undefined} [stagingButton]
  */
 
@@ -34,6 +35,9 @@
  * @property {string} [separators]
  * @property {string} [staging_button]
  * @property {boolean} [match_types]
+ * @property {boolean} [slugs]
+ * @property {boolean} [literal_signs]
+ * @property {string[]} [reserved_words]
  * @property {number} [max_characters]
  * @property {number} [max_keywords]
  * @property {Rules} [rules]
@@ -47,5 +51,22 @@
  */
 
 /** @typedef {{address?: string, selector?: string, id_attribute?: string, id_pattern?: string}} SaveSignal */
+
+/** @typedef {"title" | "description" | "url" | "negatives"} Part What is read besides the keywords. */
+
+/** @typedef {"save" | "create" | "saveAndNew" | "next" | "told"} SaveKind By the button's name. "told" is the user's word. */
+
+/**
+ * @typedef {object} FormChoices How the user wants one form read. A part is a selector, or "" for none.
+ * @property {string} path
+ * @property {string} field A selector.
+ * @property {string} [signature] The field's, from `Control`.
+ * @property {string} [separator]
+ * @property {string} [save] The button's name.
+ * @property {string} [title]
+ * @property {string} [description]
+ * @property {string} [url]
+ * @property {string} [negatives]
+ */
 
 export {};

@@ -7,9 +7,51 @@ export function isTextBox(element) {
   return element instanceof HTMLTextAreaElement || element instanceof HTMLInputElement;
 }
 
+/**
+ * Editable content as plain text, with the offset in that text at which each piece starts.
+ * @param {HTMLElement} element @param {Range} [end] Reads no further than the start of this.
+ */
+function flatten(element, end) {
+  /** @type {{node: Node, start: number}[]} */
+  const pieces = [];
+  let text = "";
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+  for (let node = walker.nextNode(); node && !(end && end.comparePoint(node, 0) > 0); node = walker.nextNode()) {
+    const isLine = /^(DIV|P|LI)$/.test(node.nodeName);
+    // A break that ends its line only keeps the line from collapsing.
+    if ((isLine && node.previousSibling) || (node.nodeName === "BR" && node.nextSibling)) text += "\n";
+    if (isLine || node instanceof Text) pieces.push({ node, start: text.length });
+    if (node instanceof Text) text += node === end?.startContainer ? node.data.slice(0, end.startOffset) : node.data;
+  }
+  return { text: text.replaceAll("\u00a0", " "), pieces };
+}
+
 /** @param {HTMLElement} input A text box, or editable content. */
 export function valueOf(input) {
-  return isTextBox(input) ? input.value : (input.textContent ?? "").replaceAll("\u200b", "");
+  return isTextBox(input) ? input.value : flatten(input).text.replace(/\n\n$/, "\n");
+}
+
+/** @param {HTMLElement} input */
+export function caretOf(input) {
+  if (isTextBox(input)) return input.selectionStart ?? 0;
+  const selection = getSelection();
+  return selection?.rangeCount ? flatten(input, selection.getRangeAt(0)).text.length : 0;
+}
+
+/** @param {HTMLElement} input @param {number} start @param {number} end */
+function select(input, start, end) {
+  if (isTextBox(input)) return input.setSelectionRange(start, end);
+  const { text, pieces } = flatten(input);
+  if (start === 0 && end >= text.length) return getSelection()?.selectAllChildren(input);
+  /** @param {number} offset @returns {[Node, number]} */
+  const point = (offset) => {
+    const piece = pieces.findLast(({ start }) => start <= offset);
+    if (!piece) return [input, 0];
+    if (!(piece.node instanceof Text)) return [piece.node, 0];
+    const within = offset - piece.start;
+    return within <= piece.node.length ? [piece.node, within] : [input, input.childNodes.length - 1];
+  };
+  getSelection()?.setBaseAndExtent(...point(start), ...point(end));
 }
 
 /**
@@ -21,8 +63,7 @@ export function typeInto(input, text, start = 0, end = valueOf(input).length) {
   input.focus({ preventScroll: true });
   // The command goes to whatever has the focus, and a disabled or hidden field takes none.
   if (focused() !== input) return;
-  if (isTextBox(input)) input.setSelectionRange(start, end);
-  else getSelection()?.selectAllChildren(input);
+  select(input, start, end);
   document.execCommand(text ? "insertText" : "delete", false, text);
 }
 

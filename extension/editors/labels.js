@@ -4,7 +4,8 @@ import { all, ancestors, isShown, one, textOf } from "../common/dom.js";
 import { widgetOf } from "./widgets.js";
 
 export const CONTROL =
-  "textarea, select[multiple], input:is(:not([type]), [type=text], [type=search], [type=url]), .tagify + input";
+  "textarea, select[multiple], input:is(:not([type]), [type=text], [type=search], [type=url]), .tagify + input, " +
+  "[contenteditable]:not([contenteditable=false], .tagify *)";
 export const LIST = "ul, ol, table, [role=list], [role=grid], [role=table]";
 export const BUTTON = "button, input:is([type=submit], [type=button], [type=image]), [role=button]";
 
@@ -12,9 +13,14 @@ const KEYWORDS = /key ?(words?|phrases?)|palavras?[ -]?chaves?/i;
 const NEGATIVE = /negativ|\bneg\b|exclu[di]|excluí|exclusi?(on|ão|ões)|\bblock(ed|list)\b|to block|bloquead|blacklist/i;
 const SEARCH = /(?<!re)search|\bfind\b|\bfilter|look ?up|pesquis|busca|procurar|filtr/i;
 const BOTH_KINDS = /(keywords|palavras-chave) (and|e|&) /i;
-const NOT_FOR_ADS = /\b(meta|seo)\b/i;
+const NOT_FOR_ADS = /\b(meta|seo|default|publisher|padrão)\b/i;
+/** The word before "keywords". Any but these, as in "Article keywords", leaves it open whose they are. */
+const QUALIFIER = /(\p{L}+) key ?(?:words?|phrases?)/iu;
+const QUALIFIES_AN_AD =
+  /^(ads?|group|campaign|banner|flight|target\w*|search|include[ds]?|positive|match|enter|paste|add|type|choose|new|your|the|of|by|one|more|separated?)$/i;
 const HEADING = "h1, h2, h3, h4, h5, h6, legend, caption, summary, [role=heading]";
-const NOT_LABEL = "textarea, select, button, script, style, keykin-panel, .tagify, .select2, .choices, .ts-wrapper";
+const NOT_LABEL =
+  "textarea, select, button, [contenteditable], script, style, keykin-panel, .tagify, .select2, .choices, .ts-wrapper";
 
 /** @param {string} words */
 export const isNegative = (words) => NEGATIVE.test(words);
@@ -77,7 +83,9 @@ export class Control {
     ]);
     const label = named.join(" ").trim();
     if (label) return label;
-    for (const box of [this.parts[0] ?? this.root, this.root, ...this.surroundings.slice(0, 3)]) {
+    // Within a widget, the words before its text box are its chips.
+    const outer = this.parts.filter((part) => !this.root.contains(part));
+    for (const box of [...outer, this.root, ...this.surroundings.slice(0, 3)]) {
       let before = box.previousSibling;
       while (before && !before.textContent?.trim() && !(before instanceof Element && before.matches(CONTROL))) {
         before = before.previousSibling;
@@ -88,12 +96,39 @@ export class Control {
     return "";
   }
 
+  /** The first words of its label, without any help text or chips that follow within it. */
+  get name() {
+    return this.#ownName || this.label;
+  }
+
+  /** What tells it from a control at the same spot of another form. Counters in a label are left out. */
+  get signature() {
+    const names = this.parts.map((part) => part.getAttribute("name") ?? "").join("");
+    return `${this.#ownName} ${names}`.replace(/\d+/g, "").trim();
+  }
+
+  get #ownName() {
+    const [label] = this.parts.flatMap(labelsOf);
+    const [part] = this.parts;
+    if (label) return textOf(label, "*") || textOf(label, NOT_LABEL);
+    return (
+      (part && !this.tags && (part.getAttribute("aria-label") ?? referencedText(part, "aria-labelledby").trim())) || ""
+    );
+  }
+
+  get isOddlyNamed() {
+    const qualifier = QUALIFIER.exec(this.name)?.[1];
+    return Boolean(qualifier && !QUALIFIES_AN_AD.test(qualifier));
+  }
+
   get identifiers() {
     return this.parts.map((part) => attributeWords(part, "name", "id")).join(" ");
   }
 
   get placeholder() {
-    return this.parts.map((part) => attributeWords(part, "placeholder", "title")).join(" ");
+    return this.parts
+      .map((part) => attributeWords(part, "placeholder", "aria-placeholder", "data-placeholder", "title"))
+      .join(" ");
   }
 
   /** Everything that may say how keywords are to be separated. */
@@ -136,7 +171,7 @@ export class Control {
 
   get isSearch() {
     if (this.root.closest("search, [role=search], nav")) return true;
-    if (this.tags || this.root instanceof HTMLTextAreaElement) return false;
+    if (this.tags || !(this.root instanceof HTMLInputElement)) return false;
     const form = this.root.closest("form");
     const submits = form ? all(form, "[type=submit], button:not([type])").map(buttonName) : [];
     const alone = form && all(form, CONTROL).length === 1;

@@ -1,32 +1,35 @@
 // Finds the ad's keyword field: where the user pointed, else by a profile, else by its label.
 
 import { all } from "../common/dom.js";
+import { areAlike, currentPath } from "./addresses.js";
 import { Control, controlsIn } from "./labels.js";
 
-/** @import { Profile } from "./contract.js" */
+/** @import { FormChoices, Profile } from "./contract.js" */
 
-/** @typedef {{control: Control, profile?: Profile, ambiguous?: boolean}} Finding */
+/** @typedef {{control: Control, profile?: Profile, choices?: FormChoices, unsure?: boolean}} Finding */
 
 /**
  * @param {ParentNode[]} scopes The document, and any shadow roots that the user has been in.
  * @param {Profile[]} profiles
- * @param {string} [pointedAt] A selector from `selectorFor`.
+ * @param {FormChoices[]} forms The user's, newest first.
  * @returns {Finding | undefined}
  */
-export function locate(scopes, profiles, pointedAt) {
+export function locate(scopes, profiles, forms) {
   /** @param {string} selector */
   const select = (selector) =>
     scopes
       .flatMap((scope) => all(scope, selector))
       .map((element) => new Control(element))
-      .find((control) => control.isUsable && !control.isNegative);
+      .filter((control) => control.isUsable);
   /** @param {Control} control */
   const profileOf = (control) => profiles.find(({ field }) => control.parts.some((part) => part.matches(field)));
 
-  const chosen = pointedAt && select(pointedAt);
-  if (chosen && !chosen.isSearch) return { control: chosen, profile: profileOf(chosen) };
+  for (const choices of forms.filter(({ path, signature }) => areAlike(path, currentPath(), Boolean(signature)))) {
+    const control = select(choices.field).find(({ signature }) => signature === (choices.signature ?? signature));
+    if (control) return { control, choices, profile: profileOf(control) };
+  }
   for (const profile of profiles) {
-    const control = select(profile.field);
+    const control = select(profile.field).find(({ isNegative }) => !isNegative);
     if (control) return { control, profile };
   }
   // A known editor whose field is hidden for now has no other.
@@ -38,12 +41,17 @@ export function locate(scopes, profiles, pointedAt) {
     .map((control) => ({ control, certainty: control.certainty }));
   const best = Math.max(1, ...candidates.map(({ certainty }) => certainty));
   const [first, second] = candidates.filter(({ certainty }) => certainty === best);
-  return first && { control: first.control, ambiguous: Boolean(second) };
+  return first && { control: first.control, unsure: Boolean(second) || first.control.isOddlyNamed };
+}
+
+/** A record of this keyword field, to which the user's corrections are added. @param {Control} control @returns {FormChoices} */
+export function choicesFor(control) {
+  return { path: currentPath(), field: selectorFor(control), signature: control.signature };
 }
 
 /**
  * A selector that should find this control again on another visit.
- * @param {Control} control
+ * @param {Pick<Control, "parts" | "root">} control
  */
 export function selectorFor({ parts, root }) {
   const element = parts[0] ?? root;
@@ -61,9 +69,4 @@ export function selectorFor({ parts, root }) {
     steps.unshift(`${step.localName}:nth-of-type(${position + 1})`);
   }
   return steps.join(" > ") || element.localName;
-}
-
-/** This page's address without its ids, so that a field pointed at for one ad is found for the next. */
-export function pageKind() {
-  return location.pathname.replace(/[^/]*\d[^/]*/g, "*");
 }

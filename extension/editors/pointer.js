@@ -1,26 +1,39 @@
-// Lets the user point at the keyword field, with a click or with Tab and Enter.
+// Lets the user point at a field or a button, with a click or with Tab and Enter.
 
 import { targetOf } from "../common/dom.js";
-import { Control, CONTROL } from "./labels.js";
+import { BUTTON, Control, CONTROL } from "./labels.js";
 import { widgetOf } from "./widgets.js";
 
+/** @param {HTMLElement} target */
+export function controlAt(target) {
+  const element = /** @type {HTMLElement | null} */ (widgetOf(target) ? target : target.closest(CONTROL));
+  const control = element && new Control(element);
+  return control?.isUsable ? control : undefined;
+}
+
+/** @param {HTMLElement} target */
+export function buttonAt(target) {
+  const root = /** @type {HTMLElement | null} */ (target.closest(`${BUTTON}, a`));
+  return root ? { root } : undefined;
+}
+
 /**
- * Resolves to the chosen control, or to nothing on Escape or when `signal` aborts.
- * @param {() => void} onRefusal Called for a search box or a box of negative keywords.
+ * Resolves to what the user chooses, or to nothing on Escape or when `signal` aborts. The page never gets the click.
+ * @template {{root: HTMLElement}} Choice
+ * @param {(target: HTMLElement) => Choice | undefined} choiceAt
  * @param {AbortSignal} signal
- * @returns {Promise<Control | undefined>}
+ * @returns {Promise<Choice | undefined>}
  */
-export function pointAtField(onRefusal, signal) {
+export function pointAt(choiceAt, signal) {
   const done = new AbortController();
   const options = { capture: true, signal: AbortSignal.any([signal, done.signal]) };
   /** @type {Animation | undefined} An animation outlines a control without touching the page's markup. */
   let outline;
 
   /** @param {Event} event */
-  const controlAt = (event) => {
+  const choiceOf = (event) => {
     const target = targetOf(event);
-    const control = target && (target.matches(CONTROL) || widgetOf(target)) ? new Control(target) : undefined;
-    return control?.isUsable ? control : undefined;
+    return target && !isInPanel(event) ? choiceAt(target) : undefined;
   };
 
   return new Promise((resolve) => {
@@ -31,20 +44,25 @@ export function pointAtField(onRefusal, signal) {
     /** @param {Event} event */
     const highlight = (event) => {
       outline?.cancel();
-      outline = controlAt(event)?.root.animate({ outline: "3px solid #6d5ef5" }, { fill: "forwards" });
+      outline = choiceOf(event)?.root.animate({ outline: "3px solid #6d5ef5" }, { fill: "forwards" });
     };
     /** @param {Event} event */
     const choose = (event) => {
       const key = event instanceof KeyboardEvent ? event.key : "Enter";
-      const control = key === "Enter" ? controlAt(event) : undefined;
+      const choice = key === "Enter" ? choiceOf(event) : undefined;
       if (key === "Escape") done.abort();
-      if (!control) return;
+      if (!choice) return;
       event.preventDefault();
-      if (control.isNegative || control.isSearch) return onRefusal();
-      resolve(control);
+      event.stopImmediatePropagation();
+      resolve(choice);
       done.abort();
     };
     for (const type of ["pointerover", "focusin"]) addEventListener(type, highlight, options);
     for (const type of ["click", "keydown"]) addEventListener(type, choose, options);
   });
+}
+
+/** @param {Event} event */
+export function isInPanel(event) {
+  return event.composedPath().some((node) => node instanceof Element && node.matches("keykin-panel"));
 }

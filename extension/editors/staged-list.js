@@ -4,7 +4,7 @@
 import { all, ancestors, isShown, one, textOf } from "../common/dom.js";
 import { keywordsOf } from "../common/keywords.js";
 import { isNegative, LIST, sectionName } from "./labels.js";
-import { REMOVE_BUTTON } from "./tag-field.js";
+import { REMOVE_BUTTON } from "./widgets.js";
 
 const ROW = "li, tr, [role=row], [role=listitem]";
 const NAMED_AS_ADDED = /added|selected|chosen|adicionad|selecionad/i;

@@ -2,12 +2,12 @@
 
 import { all, ancestors, pause, targetOf, until } from "../common/dom.js";
 import { keywordsOf } from "../common/keywords.js";
-import { click, typeInto } from "./keyboard.js";
+import { click, typeInto, valueOf } from "./keyboard.js";
 import { BUTTON, buttonName } from "./labels.js";
 import { StagedList } from "./staged-list.js";
-import { TextField } from "./text-field.js";
 
 /** @import { Change, Field } from "./contract.js" */
+/** @import { TextField } from "./text-field.js" */
 
 /** How long the page gets to show staged keywords in its list. */
 const TRANSIT_MS = 2000;
@@ -36,11 +36,10 @@ export class StagingField {
   /** @type {(change: Change) => void} */
   #report = () => {};
 
-  /** @param {HTMLInputElement | HTMLTextAreaElement} box @param {string} separators @param {RegExp} buttonName */
-  constructor(box, separators, buttonName) {
-    this.input = box;
-    this.separators = separators;
-    this.#box = new TextField(box, separators);
+  /** @param {TextField} text @param {RegExp} buttonName */
+  constructor(text, buttonName) {
+    const box = (this.input = text.input);
+    this.#box = text;
     this.#list = new StagedList(box);
     this.#buttonName = buttonName;
     const button = this.stagingButton();
@@ -56,8 +55,8 @@ export class StagingField {
     return this.#box.editing;
   }
 
-  set editing(editing) {
-    this.#box.editing = editing;
+  get separators() {
+    return this.#box.separators;
   }
 
   stagingButton() {
@@ -87,14 +86,14 @@ export class StagingField {
 
   /** @param {string[]} entries */
   add(entries) {
-    const draft = this.input.value;
+    const draft = valueOf(this.input);
     const batches = this.input instanceof HTMLTextAreaElement ? [entries] : entries.map((entry) => [entry]);
     return this.#write(async () => {
       for (const batch of batches) {
         typeInto(this.input, batch.join("\n"));
         await until(() => !this.stagingButton()?.matches(":disabled, [aria-disabled=true]"));
         this.stagingButton()?.click();
-        if (!(await until(() => !this.input.value))) break;
+        if (!(await until(() => !valueOf(this.input)))) break;
         this.#move(batch);
         await until(() => this.saved() && !this.#moved.length, TRANSIT_MS);
       }
@@ -143,6 +142,10 @@ export class StagingField {
     this.#report({ entries, by: removedByClick ? "user" : "page" });
   }
 
+  resume() {
+    this.#box.resume();
+  }
+
   finish() {
     this.#box.finish();
   }
@@ -156,7 +159,7 @@ export class StagingField {
   /** @param {() => Promise<void>} edit */
   async #write(edit) {
     this.#writing = true;
-    await edit().finally(() => (this.#writing = this.editing = false));
+    await edit().finally(() => (this.#writing = this.#box.editing = false));
     this.sync();
   }
 }

@@ -1,13 +1,13 @@
 // Keywords as the chips of a tag widget.
 
-import { all, one, pause, textOf, until } from "../common/dom.js";
+import { all, one, pause, until } from "../common/dom.js";
 import { parseKeyword } from "../common/keywords.js";
 import { click, press, typeInto, valueOf } from "./keyboard.js";
+import { chipText, removeButtonOf } from "./widgets.js";
 
 /** @import { Change, Field } from "./contract.js" */
 /** @import { Widget } from "./widgets.js" */
 
-export const REMOVE_BUTTON = "button, [role=button], .remove, .MuiChip-deleteIcon";
 /** A chip that comes later than this after the user's last key or click is the page's doing. */
 const REACTION_MS = 3000;
 const MENU_MS = 150;
@@ -36,7 +36,7 @@ export class TagField {
   }
 
   read() {
-    return all(this.element, this.#widget.chip).map((chip) => textOf(chip, REMOVE_BUTTON));
+    return this.#chips().map(chipText);
   }
 
   saved() {
@@ -106,14 +106,25 @@ export class TagField {
 
   finish() {
     this.sync();
+    // What follows a save, such as an emptied form, is the page's doing.
+    this.#touched = false;
+  }
+
+  resume() {
+    [this.#touched, this.#lastAction] = [true, performance.now()];
+    this.sync();
+  }
+
+  #chips() {
+    return all(this.element, this.#widget.chip).filter((chip) => !chip.contains(this.input) && chipText(chip));
   }
 
   /** @param {string} keyword */
   async #removeChip(keyword) {
     const position = () => this.read().findIndex((text) => parseKeyword(text).keyword === keyword);
-    const chip = all(this.element, this.#widget.chip)[position()];
+    const chip = this.#chips()[position()];
     if (!chip) return;
-    const button = one(chip, REMOVE_BUTTON);
+    const button = removeButtonOf(chip);
     if (button) {
       click(button);
     } else {
@@ -126,7 +137,7 @@ export class TagField {
 
   /** @param {() => Promise<void>} edit The user's half-typed tag is put back after it. */
   async #write(edit) {
-    const draft = valueOf(this.input);
+    const draft = valueOf(this.input).replaceAll("\u200b", "");
     this.#writing = true;
     try {
       await edit();

@@ -2,12 +2,14 @@
 
 import { focused, pause } from "../common/dom.js";
 import { parseKeyword } from "../common/keywords.js";
-import { typeInto } from "./keyboard.js";
+import { caretOf, typeInto, valueOf } from "./keyboard.js";
+import { withThoseUsed } from "./separators.js";
+import { noteEntered } from "./widgets.js";
 
 /** @import { Change, Field } from "./contract.js" */
 
 /** @param {string} text @param {string} separators */
-export function splitEntries(text, separators) {
+function splitEntries(text, separators) {
   const pattern = new RegExp(`[^\\n${separators.replace(/[\\\]^-]/g, "\\$&")}]+`, "g");
   return [...text.matchAll(pattern)]
     .map((match) => ({ text: match[0].trim(), start: match.index, end: match.index + match[0].length }))
@@ -17,6 +19,8 @@ export function splitEntries(text, separators) {
 /** @implements {Field} */
 export class TextField {
   editing = false;
+  #separators;
+  #guessed;
   #writing = false;
   #composing = false;
   /** A whole list is arriving, which browsers may insert in several steps. */
@@ -30,11 +34,26 @@ export class TextField {
   /** @type {(change: Change) => void} */
   #report = () => {};
 
-  /** @param {HTMLInputElement | HTMLTextAreaElement} box @param {string} separators */
-  constructor(box, separators) {
+  /** @param {HTMLElement} box @param {string} separators @param {boolean} guessed Whether the text may show others. */
+  constructor(box, separators, guessed) {
     this.element = box;
     this.input = box;
-    this.separators = separators;
+    this.#separators = separators;
+    this.#guessed = guessed;
+  }
+
+  get separators() {
+    this.#entries();
+    return this.#separators;
+  }
+
+  get #value() {
+    return valueOf(this.input);
+  }
+
+  /** @param {string} text */
+  split(text) {
+    return splitEntries(text, this.separators).map((entry) => entry.text);
   }
 
   read() {
@@ -47,17 +66,17 @@ export class TextField {
 
   /** @param {string[]} entries */
   lengthWith(entries) {
-    return this.input.value.length + this.#addition(entries).length;
+    return this.#value.length + (entries.length && this.#addition(entries).length);
   }
 
   /** @param {string[]} entries */
   add(entries) {
-    const before = this.input.value;
+    const before = this.#value;
     const addition = this.#addition(entries);
     return this.#write(async () => {
       typeInto(this.input, addition, before.length);
       await pause();
-      const added = this.input.value.slice(before.length);
+      const added = this.#value.slice(before.length);
       // An editor that cuts the text short would leave half a keyword in the ad.
       if (added && added.length < addition.trimEnd().length && addition.startsWith(added)) {
         typeInto(this.input, "", before.length);
@@ -76,7 +95,7 @@ export class TextField {
     return this.#write(async () => {
       if (index < 0) return;
       if (index > 0) typeInto(this.input, "", entries[index - 1].end, entries[index].end);
-      else typeInto(this.input, "", 0, entries[1] && this.input.value.indexOf(entries[1].text, entries[1].start));
+      else typeInto(this.input, "", 0, entries[1] && this.#value.indexOf(entries[1].text, entries[1].start));
       await pause();
     });
   }
@@ -93,9 +112,19 @@ export class TextField {
     on("compositionstart", () => (this.#composing = true));
     on("compositionend", ({ data }) => {
       this.#composing = false;
+      // A Japanese word is committed a segment at a time, and each leaves the keyword open.
+      this.#openStart = this.#openEntry()?.start;
       if (this.#separates(data)) this.#commit("user");
     });
-    on("keydown", ({ key }) => key === "Enter" && this.input instanceof HTMLInputElement && this.finish());
+    // This listens ahead of the page, which may be about to make a chip of the text.
+    const pressed = (/** @type {KeyboardEvent} */ event) => {
+      const { input } = this;
+      if (this.#writing || event.composedPath()[0] !== input || !(input instanceof HTMLInputElement)) return;
+      if (event.isComposing || event.keyCode === 229) return;
+      if (["Enter", "Tab", ",", ";"].includes(event.key)) noteEntered(input);
+      if (event.key === "Enter") this.finish();
+    };
+    addEventListener("keydown", pressed, { capture: true, signal });
     for (const type of ["keyup", "pointerup"])
       on(type, () => this.#openEntry()?.start === this.#openStart || this.finish());
     on("blur", async () => {
@@ -108,7 +137,7 @@ export class TextField {
   }
 
   sync() {
-    if (!this.editing && !this.#writing && this.input.value !== this.#reportedValue) this.#emit("page");
+    if (!this.editing && !this.#writing && this.#value !== this.#reportedValue) this.#emit("page");
   }
 
   finish() {
@@ -117,7 +146,7 @@ export class TextField {
     this.#emit("user");
   }
 
-  catchUp() {
+  resume() {
     if (focused() === this.input) this.#commit("user");
     else this.#emit("user");
   }
@@ -141,7 +170,7 @@ export class TextField {
       setTimeout(() => this.#pasting && this.finish());
     } else if (inputType.startsWith("history")) {
       this.#commit("history");
-    } else if (!open || inputType === "insertLineBreak" || this.#separates(data)) {
+    } else if (!open || /^insert(LineBreak|Paragraph)/.test(inputType) || this.#separates(data)) {
       this.#commit("user");
     }
   }
@@ -156,7 +185,7 @@ export class TextField {
 
   /** @param {Change["by"]} by @param {string} [open] */
   #emit(by, open) {
-    this.#reportedValue = this.input.value;
+    this.#reportedValue = this.#value;
     this.#report({ entries: this.read(), by, open });
   }
 
@@ -168,13 +197,16 @@ export class TextField {
   }
 
   #entries() {
-    const { value } = this.input;
-    if (value !== this.#split.value) this.#split = { value, entries: splitEntries(value, this.separators) };
+    const value = this.#value;
+    if (value !== this.#split.value) {
+      if (this.#guessed) this.#separators = withThoseUsed(this.#separators, value);
+      this.#split = { value, entries: splitEntries(value, this.#separators) };
+    }
     return this.#split.entries;
   }
 
   #openEntry() {
-    const caret = this.input.selectionStart ?? 0;
+    const caret = caretOf(this.input);
     return this.#entries().find(({ start, end }) => start <= caret && caret <= end);
   }
 
@@ -190,16 +222,19 @@ export class TextField {
 
   /** The text that appends these entries in the style that the user has been writing in. @param {string[]} entries */
   #addition(entries) {
-    const { value } = this.input;
-    const separator = [...this.separators].find((candidate) => value.includes(candidate)) ?? this.separators[0];
+    const value = this.#value;
+    const [previous, last] = [this.#entries().at(-2), this.#entries().at(-1)];
+    const gap = value.slice(last?.end ?? 0) || value.slice(previous?.end ?? 0, previous ? last?.start : 0);
+    const separator =
+      [...`\n${this.separators}`].find((mark) => mark !== " " && gap.includes(mark)) ?? this.separators[0];
+    const before = value.includes(` ${separator}`) && separator === "|" ? " " : "";
     const joint =
       /\s/.test(separator) || (value.includes(separator) && !value.includes(`${separator} `))
         ? separator
-        : `${separator} `;
+        : `${before}${separator} `;
     const list = entries.join(joint);
-    const last = this.#entries().at(-1);
     if (!last) return list;
     const ending = value.slice(last.end);
-    return ending ? list + (ending.includes("\n") ? joint.trim() || joint : ending) : joint + list;
+    return ending ? list + (ending.includes("\n") ? "\n" : ending) : joint + list;
   }
 }

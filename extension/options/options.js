@@ -1,20 +1,23 @@
 // The settings page: the backend, the accounts and the granted sites.
 
 import { choose, onSettingsChanged, readPackaged, readSettings, webAddress } from "../background/settings.js";
-import { matchPattern, mayAccess } from "../background/sites.js";
-import { fill, h } from "../common/dom.js";
+import { addSite, matchPattern, mayAccess } from "../background/sites.js";
+import { all, fill, h } from "../common/dom.js";
 import { t } from "../common/i18n.js";
 import { fingerprint } from "../common/ids.js";
 import { button, iconButton } from "../panel/view/controls.js";
-import { describe, identify } from "../service/accounts.js";
+import { describe, identify, ownerId, whoIs } from "../service/accounts.js";
 import { transact } from "../service/database.js";
-import { accountChoices, addSite, showPage } from "./parts.js";
+import { accountChoices, showPage } from "./parts.js";
 
 /** @import { Choices } from "../background/settings.js" */
 /** @import { Child } from "../common/dom.js" */
+/** @import { Identity } from "../common/types.js" */
 
 /** Something that the user can put right. */
 class Mistake extends Error {}
+
+const BACKLOG_POLL_MS = 1000;
 
 let settings = await readSettings();
 const packaged = await readPackaged();
@@ -41,42 +44,54 @@ async function permit(text) {
   return url;
 }
 
-async function saveBackend() {
+async function enteredBackend() {
   const { origin, pathname } = await permit(address.value);
-  const backend = (origin + pathname).replace(/\/+$/, "");
-  await choose(() => ({ backend }));
-  return backend;
+  return (origin + pathname).replace(/\/+$/, "");
 }
 
-/** @param {string} backend @param {string} candidate */
-async function tryToken(backend, candidate) {
-  const reply = /^[!-~]+$/.test(candidate) ? await identify({ backend, token: candidate }) : { fault: "unauthorized" };
+async function saveBackend() {
+  const backend = await enteredBackend();
+  await choose(() => ({ backend }));
+  void checkAccounts();
+  return t("saved");
+}
+
+/** @param {string} backend @param {string} token @param {typeof whoIs} ask @returns {Promise<Identity>} */
+async function tryToken(backend, token, ask) {
+  const reply = /^[!-~]+$/.test(token)
+    ? await ask({ backend, token })
+    : /** @type {const} */ ({ fault: "unauthorized" });
   if (reply.fault === "unauthorized") throw new Mistake(`${t("unauthorized")}. ${t("unauthorizedText")}`);
   if (reply.fault) throw new Mistake(t("noAnswer", backend));
-  return describe({ token: candidate });
+  return reply.value;
 }
 
+/** Changes no setting. */
 async function testConnection() {
-  const backend = await saveBackend();
+  const backend = await enteredBackend();
   const candidate = token.value.trim() || settings.active?.token;
   if (!candidate) throw new Mistake(t("noAccounts"));
-  return t("connected", (await tryToken(backend, candidate)).name);
+  const isSaved = backend === settings.backend;
+  const { advertiser } = await tryToken(backend, candidate, isSaved ? identify : whoIs);
+  return t(isSaved ? "connected" : "connectedUnsaved", advertiser ?? "");
 }
 
 async function addAccount() {
   const login = { token: token.value.trim(), name: name.value.trim() };
-  const account = await tryToken(await saveBackend(), login.token);
+  const backend = await enteredBackend();
+  const identity = await tryToken(backend, login.token, identify);
   // A new token for the same advertiser takes the old one's place.
-  const owners = await Promise.all(settings.logins.map(describe));
-  const replaced = settings.logins.filter((_, index) => owners[index].ids[0] === account.ids[0]);
+  const { logins: present } = await readSettings();
+  const owners = await Promise.all(present.map(describe));
+  const replaced = present.filter((_, index) => owners[index].id === ownerId(identity));
   login.name ||= replaced.at(-1)?.name ?? "";
   const tokens = replaced.map((old) => old.token);
   await choose((choices) => {
     const { logins, removed } = without(choices, tokens);
-    return { logins: [...logins, login], removed, active: fingerprint(login.token) };
+    return { backend, logins: [...logins, login], removed, active: fingerprint(login.token) };
   });
   token.value = name.value = "";
-  return t("connected", account.name);
+  return t("connected", identity.advertiser ?? "");
 }
 
 /** @param {Choices} choices @param {string[]} tokens */
@@ -124,6 +139,23 @@ async function siteRow(origin) {
 
 const managedBadge = () => h("span", { class: "badge" }, t("managed"));
 
+async function showBacklog() {
+  const waiting = await transact("outbox", "readonly", (store) => store.count());
+  fill(backlog, waiting > 0 && t("waitingEvents", waiting));
+}
+
+/** Learns the names of accounts that came with the extension, and which tokens have been revoked. */
+async function checkAccounts() {
+  const { backend, logins } = await readSettings();
+  if (backend) await Promise.all(logins.map(({ token }) => identify({ backend, token })));
+  await refresh();
+}
+
+/** What was said of the last action no longer holds once the user does something else. */
+function clearResults() {
+  for (const result of all(document, ".result")) fill(result);
+}
+
 async function refresh() {
   settings = await readSettings();
   const choices = await accountChoices(settings, (login, shown) =>
@@ -132,11 +164,9 @@ async function refresh() {
       : iconButton("close", t("removeOne", shown), () => choose((choices) => without(choices, [login.token]))),
   );
   const rows = await Promise.all(settings.sites.map(siteRow));
-  const waiting = await transact("outbox", "readonly", (store) => store.count());
   const focusedId = document.activeElement?.id;
   fill(accounts, choices);
   fill(sites, ...rows, !rows.length && h("p", { class: "empty" }, t("noSites")));
-  fill(backlog, waiting > 0 && t("waitingEvents", waiting));
   if (focusedId) document.getElementById(focusedId)?.focus();
 }
 
@@ -146,16 +176,20 @@ async function refresh() {
  */
 function card(subject, list, fields, actions) {
   const result = h("p", { class: "result", role: "status" });
+  let busy = false;
   /** @param {SubmitEvent} event */
   async function submit(event) {
     event.preventDefault();
     const [, action] = actions[Number(event.submitter?.getAttribute("value") ?? 0)];
-    fill(result);
+    if (busy) return;
+    busy = true;
+    clearResults();
     try {
       fill(result, h("span", { class: "good" }, await action()));
     } catch (error) {
       fill(result, h("span", { class: "bad" }, error instanceof Mistake ? error.message : String(error)));
     }
+    busy = false;
     await refresh();
   }
   const labels = fields.map(([label, input]) => h("label", {}, t(label), input));
@@ -174,7 +208,7 @@ showPage(
     address.readOnly && managedBadge(),
     [["backendLabel", address]],
     [
-      ["save", () => saveBackend().then(() => t("saved"))],
+      ["save", saveBackend],
       ["testConnection", testConnection],
     ],
   ),
@@ -192,9 +226,10 @@ showPage(
 );
 onSettingsChanged(refresh);
 chrome.permissions.onAdded.addListener(refresh);
-await refresh();
-// Names for the accounts that came with the extension or from the company.
-for (const login of settings.logins) {
-  if (settings.backend && !(await describe(login)).identity)
-    await identify({ backend: settings.backend, token: login.token }).then(refresh);
-}
+chrome.permissions.onRemoved.addListener(refresh);
+addEventListener("input", clearResults);
+addEventListener("click", ({ target }) => /** @type {Element} */ (target).closest(".item button") && clearResults());
+document.addEventListener("visibilitychange", () => document.hidden || checkAccounts());
+setInterval(showBacklog, BACKLOG_POLL_MS);
+await Promise.all([refresh(), showBacklog()]);
+await checkAccounts();

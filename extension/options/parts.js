@@ -24,7 +24,7 @@ export function showPage(title, ...content) {
 export async function accountChoices({ logins, active }, extra) {
   if (!logins.length) return h("p", { class: "empty" }, t("noAccounts"));
   const rows = logins.map(async (login) => {
-    const { name, identity } = await describe(login);
+    const { name, identity, refused } = await describe(login);
     const id = fingerprint(login.token);
     const change = () => choose(() => ({ active: id }));
     const radio = h("input", {
@@ -40,14 +40,10 @@ export async function accountChoices({ logins, active }, extra) {
       radio,
       h("strong", {}, name || t("unnamedAccount")),
       login.name && h("span", { class: "muted" }, identity?.advertiser),
+      refused && h("span", { class: "badge refused", title: t("unauthorizedText") }, t("tokenRefused")),
       identity?.methods && h("span", { class: "badge" }, t("test")),
     );
     return h("div", { class: "item" }, label, extra?.(login, name || t("unnamedAccount")));
   });
   return h("div", { role: "radiogroup", "aria-label": t("accountsHeading") }, ...(await Promise.all(rows)));
-}
-
-/** @param {string} origin */
-export function addSite(origin) {
-  return choose(({ sites = [] }) => ({ sites: [...new Set([...sites, origin])] }));
 }

@@ -5,7 +5,7 @@ import { matchPattern, mayAccess } from "../background/sites.js";
 import { h } from "../common/dom.js";
 import { t } from "../common/i18n.js";
 import { button } from "../panel/view/controls.js";
-import { accountChoices, addSite, showPage } from "./parts.js";
+import { accountChoices, showPage } from "./parts.js";
 
 const settings = await readSettings();
 const [{ id: tabId = 0, url = "" }] = await chrome.tabs.query({ active: true, currentWindow: true });
@@ -14,22 +14,16 @@ const granted = site && settings.sites.includes(site.origin) && (await mayAccess
 
 /** @param {string} origin */
 async function grant(origin) {
-  // The browser's question can close the popup, so the site is stored without waiting for the answer.
-  const [allowed] = await Promise.all([
+  // The browser's question closes the popup. The worker stores the site, and starts the panel once it is allowed.
+  await Promise.all([
+    chrome.runtime.sendMessage({ action: "addSite", details: { origin } }),
     chrome.permissions.request({ origins: [matchPattern(origin)] }),
-    addSite(origin),
   ]);
-  if (allowed) await startPanel();
   close();
 }
 
-/** Spares the user a reload, which would lose the ad that they are editing. */
-function startPanel() {
-  return chrome.scripting.executeScript({ target: { tabId }, files: ["/content/loader.js"] });
-}
-
 async function point() {
-  await chrome.tabs.sendMessage(tabId, "point").catch(startPanel);
+  await chrome.tabs.sendMessage(tabId, "point").catch(console.warn);
   close();
 }
 
@@ -44,3 +38,5 @@ showPage(
     button(t("openSettings"), () => chrome.runtime.openOptionsPage()),
   ),
 );
+// The popup also opens from the keyboard.
+document.querySelector("button")?.focus();

@@ -1,26 +1,45 @@
 // The panel takes its own room in the page's flow, so it can cover neither the field nor the save button.
 
-import { all, one } from "../common/dom.js";
+import { all, h, one } from "../common/dom.js";
 import { BUTTON, CONTROL } from "../editors/labels.js";
 
-/** @type {WeakMap<HTMLElement, HTMLElement>} The field that each panel was last put beside. */
+/** @type {WeakMap<HTMLElement, {field: HTMLElement, row?: HTMLElement}>} Where each panel was last put. */
 const placed = new WeakMap();
 
 /**
  * @param {HTMLElement} panel
- * @param {HTMLElement} [field] With none, the panel floats in a corner.
+ * @param {HTMLElement} [field] With none, the panel ends the page.
  * @param {HTMLElement[]} [parts] The controls that make up the field.
  */
-export function place(panel, field, parts = []) {
-  panel.toggleAttribute("floating", !field);
-  panel.toggleAttribute("dark", isDark(field ?? document.body));
-  if (!field) return document.body.append(panel);
-  if (panel.isConnected && placed.get(panel) === field) return;
-  placed.set(panel, field);
+export function place(panel, field = document.body, parts = []) {
+  const alone = field === document.body;
+  panel.toggleAttribute("dark", isDark(field));
+  if (panel.isConnected && placed.get(panel)?.field === field) return;
+  takeAway(panel);
   const slot = one(document, "[data-keykin-slot]");
+  const home = slot ?? (alone ? (one(document, "main") ?? field) : undefined);
+  const anchor = home ? undefined : anchorOf(field, parts);
+  const cell = anchor?.closest("td");
+  // In the field's own cell, the panel would push a vertically centred label down.
+  const row = cell && cell === anchor?.parentElement && cell.cellIndex > 0 ? rowBelow(cell, panel) : undefined;
   panel.toggleAttribute("slotted", Boolean(slot));
-  if (slot) slot.append(panel);
-  else anchorOf(field, parts).after(panel);
+  placed.set(panel, { field, row });
+  if (home) home.append(panel);
+  else if (!row) anchor?.after(panel);
+}
+
+/** @param {HTMLElement} panel */
+export function takeAway(panel) {
+  placed.get(panel)?.row?.remove();
+  panel.remove();
+}
+
+/** @param {HTMLTableCellElement} cell @param {HTMLElement} panel */
+function rowBelow(cell, panel) {
+  const { cells } = /** @type {HTMLTableRowElement} */ (cell.parentElement);
+  const row = h("tr", {}, ...[...cells].map((other) => h("td", { colspan: other.colSpan }, other === cell && panel)));
+  cell.parentElement?.after(row);
+  return row;
 }
 
 /** The field with its label, help text and whatever shares its line. @param {HTMLElement} field @param {HTMLElement[]} parts */
@@ -46,7 +65,7 @@ function anchorOf(field, parts) {
 
 /** Whether the page is dark around this element, whatever the system's colour scheme. @param {HTMLElement} element */
 function isDark(element) {
-  for (let box = element.parentElement; box; box = box.parentElement) {
+  for (let box = element === document.body ? element : element.parentElement; box; box = box.parentElement) {
     const [red, green, blue, alpha = 1] = /^rgba?\((.*)\)/
       .exec(getComputedStyle(box).backgroundColor)?.[1]
       .split(",")

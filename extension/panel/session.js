@@ -1,89 +1,95 @@
 // One publishing session: what the ad holds, where each keyword came from, and the log of it.
 
 import { uuid } from "../common/ids.js";
-import { keywordsOf, parseKeyword } from "../common/keywords.js";
+import { parseKeyword, positivesOf, withMarks } from "../common/keywords.js";
 
-/** @import { Host, Reply, Round } from "../common/types.js" */
+/** @import { Host, Letter, Reply, Round } from "../common/types.js" */
 /** @import { Change } from "../editors/contract.js" */
 
 /** @typedef {{iteration: number, rank: number, source?: "rewrite", original?: string}} Offer Where it was shown. */
-
-/** @typedef {{kind: string, body: object, time: number}} Entry */
+/** @typedef {{type: string, keyword: string, rank?: number | null} & Partial<Omit<Offer, "rank">>} Event */
+/** @typedef {{call: Host["call"], post: (letters: Letter[]) => void}} Backend */
 
 /**
  * @typedef {object} Stored
- * @property {string} id
+ * @property {string} [id]
  * @property {string} [account] Without one, nothing is logged.
  * @property {string} [method] Forced by support staff.
+ * @property {string} [code]
  * @property {number} [iteration]
+ * @property {boolean} [logged]
  * @property {string[]} keywords
  * @property {string[]} [original]
  * @property {[string, Offer][]} [taken]
  * @property {string[]} [dismissed]
- * @property {Entry[]} [unsent]
  */
 
 export class Session {
-  #host;
-  /** The keywords that were in the ad without the user's doing. */
+  #backend;
+  /** The keywords that the ad had before the user did anything. */
   #original;
   #taken;
+  #logged;
+  /** The field's keywords as last read, with their match types. */
+  #written;
   /** Keywords that the panel is adding or removing. @type {Set<string>} */
   #expected = new Set();
-  /** How many of the original keywords the backend has been told of. */
-  #announced = -1;
+  /** Whether the backend or the outbox has been told of the session and its original keywords. */
+  #announced = false;
   /** @type {Promise<Reply<{code: string}>> | undefined} */
   #opening;
-  /** What the outbox has not taken, as after an update of the extension. The next page posts it. @type {Set<Entry>} */
-  #unsent = new Set();
-  code = "";
 
-  /** @param {Host} host @param {Omit<Stored, "id"> & {id?: string}} stored */
-  constructor(host, stored) {
-    const { id = uuid(), account, method, iteration = 0, keywords, original = keywords, taken, dismissed } = stored;
-    this.#host = host;
+  /** @param {Backend} backend @param {Stored} stored */
+  constructor(backend, stored) {
+    const { id = uuid(), code = "", iteration = 0, keywords, original = keywords } = stored;
+    this.#backend = backend;
     this.id = id;
-    this.account = account;
-    this.method = method;
+    this.account = stored.account;
+    this.method = stored.method;
+    /** What the advertiser reads out to support. */
+    this.code = code;
     this.iteration = iteration;
     this.keywords = new Set(keywords);
-    this.dismissed = new Set(dismissed);
+    this.dismissed = new Set(stored.dismissed);
     this.#original = new Set(original);
-    this.#taken = new Map(taken);
-    if (stored.unsent?.length) void this.#send(stored.unsent);
+    this.#taken = new Map(stored.taken);
+    this.#logged = Boolean(stored.logged);
+    this.#written = keywords.map((keyword) => ({ keyword, match: "broad" }));
   }
 
   /** @returns {Stored} */
   toJSON() {
-    const { id, account, method, iteration } = this;
+    const { id, account, method, code, iteration } = this;
     const [keywords, original, dismissed] = [[...this.keywords], [...this.#original], [...this.dismissed]];
-    return {
-      id,
-      account,
-      method,
-      iteration,
-      keywords,
-      original,
-      dismissed,
-      taken: [...this.#taken],
-      unsent: [...this.#unsent],
-    };
+    const [taken, logged] = [[...this.#taken], this.#logged];
+    return { id, account, method, code, iteration, logged, keywords, original, dismissed, taken };
   }
 
-  /** Whether a field with these entries is evidently still this session's ad. @param {string[]} entries */
-  holds(entries) {
-    const keywords = keywordsOf(entries);
-    const same = keywords.length === this.keywords.size && keywords.every((keyword) => this.keywords.has(keyword));
-    return same && (keywords.length > 0 || this.iteration === 0);
+  /** The session that goes on with this ad. @param {Partial<Stored>} [changes] */
+  next(changes) {
+    const { account, method, keywords, dismissed } = this.toJSON();
+    const next = new Session(this.#backend, { account, method, keywords, dismissed, ...changes });
+    if (!changes?.keywords) next.#written = this.#written;
+    return next;
+  }
+
+  /** Whether the user has done or been shown anything. */
+  get hasBegun() {
+    return this.#logged || this.iteration > 0;
+  }
+
+  get isBeingWritten() {
+    return this.#expected.size > 0;
+  }
+
+  /** @param {string[]} keywords Distinct. */
+  holdsExactly(keywords) {
+    return keywords.length === this.keywords.size && keywords.every((keyword) => this.keywords.has(keyword));
   }
 
   /** @param {string} keyword */
   wasAccepted(keyword) {
     return this.keywords.has(keyword) && this.#taken.has(keyword);
-  }
-
-  get isBeingWritten() {
-    return this.#expected.size > 0;
   }
 
   /** The panel is about to add this keyword or, with no offer, remove it. @param {string} keyword @param {Offer} [offer] */
@@ -104,37 +110,50 @@ export class Session {
    * @returns {string[]} The keywords that the user has just finished typing.
    */
   observe({ entries, by, open }, rankOnScreen) {
-    const present = new Set(keywordsOf(entries));
+    this.#written = positivesOf(entries);
+    const present = new Set(this.#written.map(({ keyword }) => keyword));
+    if (by === "page" && !this.#logged && !this.isBeingWritten) {
+      [this.keywords, this.#original, this.#announced] = [present, new Set(present), false];
+      return [];
+    }
     const unfinished = open && parseKeyword(open).keyword;
+    /** @type {Event[]} */
     const events = [];
-    const typed = [];
     for (const keyword of this.keywords) {
       if (present.has(keyword)) continue;
       this.keywords.delete(keyword);
-      if (this.#expected.delete(keyword) || by !== "page") events.push({ type: "removed", keyword });
+      this.#expected.delete(keyword);
+      events.push({ type: "removed", keyword });
     }
     for (const keyword of present) {
+      if (this.keywords.has(keyword)) continue;
       const redone = by === "history" && this.#taken.has(keyword);
-      if (this.keywords.has(keyword) || (keyword === unfinished && !redone)) continue;
+      if (keyword === unfinished && !redone) continue;
       this.keywords.add(keyword);
       if (this.#expected.delete(keyword) || redone) {
         events.push({ type: "accepted", keyword, ...this.#taken.get(keyword) });
-      } else if (by === "page") {
-        if (this.iteration === 0) this.#original.add(keyword);
       } else {
-        typed.push(keyword);
         this.#taken.delete(keyword);
-        if (!this.#original.has(keyword)) events.push({ type: "typed", keyword, rank: rankOnScreen(keyword) ?? null });
+        if (by !== "page") events.push({ type: "typed", keyword, rank: rankOnScreen(keyword) ?? null });
       }
     }
     this.log(events);
-    return typed;
+    return events.filter(({ type }) => type === "typed").map(({ keyword }) => keyword);
   }
 
-  /** @param {({type: string, keyword: string} & Partial<Omit<Offer, "rank">> & {rank?: number | null})[]} events */
+  /** @param {string} keyword @param {Offer} offer @param {boolean} [dismissed] False restores it. */
+  dismiss(keyword, offer, dismissed = true) {
+    if (dismissed) this.dismissed.add(keyword);
+    else this.dismissed.delete(keyword);
+    this.log([{ type: dismissed ? "dismissed" : "restored", keyword, ...offer }]);
+  }
+
+  /** @param {Event[]} events */
   log(events) {
+    if (!events.length) return;
+    this.#logged = true;
     const bodies = events.map((event) => ({ id: uuid(), iteration: this.iteration, rank: null, ...event }));
-    if (bodies.length) this.#post("event", bodies);
+    this.#post("event", bodies);
   }
 
   /** @param {object} ad */
@@ -143,21 +162,28 @@ export class Session {
   }
 
   /** Tells the backend of the session now, since a round cannot wait in the outbox. */
-  async open() {
-    if (this.#announced < 0) this.#post("open", []);
-    const reply = await (this.#opening ??= this.#call("open", this.#openingBody()));
-    if (reply.fault) this.#opening = undefined;
-    else this.code = reply.value.code;
-    return reply;
+  open() {
+    const original = this.#original;
+    return (this.#opening ??= this.#call("open", this.#openingBody()).then((reply) => {
+      if (reply.fault) this.#opening = undefined;
+      else this.code = reply.value.code;
+      this.#announced ||= !reply.fault && original === this.#original;
+      return reply;
+    }));
   }
 
   /** @param {object} body @returns {Promise<Reply<Round>>} */
   async round(body) {
     const opened = await this.open();
     if (opened.fault) return opened;
-    const keywords = [...this.keywords];
-    const accepted = keywords.filter((keyword) => this.#taken.has(keyword));
+    const keywords = withMarks(this.#written.filter(({ keyword }) => this.keywords.has(keyword)));
+    const accepted = [...this.#taken.keys()].filter((keyword) => this.keywords.has(keyword));
     return this.#call("round", { ...body, keywords, accepted, dismissed: [...this.dismissed] });
+  }
+
+  /** From now on, events belong to this round. @param {Round} round */
+  show({ iteration }) {
+    this.iteration = iteration;
   }
 
   /** @param {string} keyword @returns {Promise<Reply<{rewrites: {keyword: string, snippet?: string}[]}>>} */
@@ -168,30 +194,21 @@ export class Session {
   /** @param {string} action @param {object} body @returns {Promise<Reply<any>>} */
   async #call(action, body) {
     if (!this.account) return { fault: "unconfigured" };
-    return this.#host.call(action, { account: this.account, session: this.id, body });
+    return this.#backend.call(action, { account: this.account, session: this.id, body });
   }
 
   #openingBody() {
     return { keywords: [...this.#original], method: this.method };
   }
 
-  /** @param {string} kind @param {object[]} bodies */
+  /** @param {Letter["kind"]} kind @param {object[]} bodies */
   #post(kind, bodies) {
-    if (!this.account) return;
-    const opening = this.#announced < this.#original.size ? [{ kind: "open", body: this.#openingBody() }] : [];
-    this.#announced = this.#original.size;
-    const entries = [...opening, ...bodies.map((body) => ({ kind, body }))];
-    void this.#send(entries.map((entry) => ({ ...entry, time: Date.now() })));
-  }
-
-  /** @param {Entry[]} entries */
-  async #send(entries) {
-    for (const entry of entries) this.#unsent.add(entry);
-    try {
-      await this.#host.post(entries.map((entry) => ({ ...entry, account: this.account, session: this.id })));
-      for (const entry of entries) this.#unsent.delete(entry);
-    } catch (error) {
-      console.warn("Keykin will log this after the page is reloaded:", error);
-    }
+    const { account, id: session } = this;
+    if (!account) return;
+    /** @type {(kind: Letter["kind"], body: object) => Letter} */
+    const letter = (kind, body) => ({ account, session, kind, body, time: Date.now() });
+    const opening = this.#announced ? [] : [letter("open", this.#openingBody())];
+    this.#announced = true;
+    this.#backend.post([...opening, ...bodies.map((body) => letter(kind, body))]);
   }
 }

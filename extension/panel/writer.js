@@ -1,72 +1,72 @@
-// The only code that changes the ad. It checks the limits first and reads the field back after.
+// The only code that changes the ad. It checks the limits first, reads the field back after, and says what came of it.
 
 import { focused } from "../common/dom.js";
-import { blockedBy, obeys, withMatchMarks } from "../common/keywords.js";
+import { t } from "../common/i18n.js";
 
-/** @import { Editor } from "../editors/editor.js" */
+/** @import { AtField } from "./controller.js" */
 /** @import { Offer, Session } from "./session.js" */
-
-/** @typedef {{done: string[], problem?: "fieldFull" | "notAllowed" | "notWritten" | "notRemoved"}} Outcome */
 
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
 
 /**
  * Quick clicks write one after the other, and the focus goes back to where it was.
- * @param {Session} session @param {() => Promise<Outcome>} write
+ * @param {AtField} panel @param {Session} session @param {() => Promise<void>} write
  */
-function inTurn(session, write) {
-  const outcome = queue.then(async () => {
-    const before = focused();
-    return write().finally(() => {
-      session.expectNothing();
-      before?.focus({ preventScroll: true });
-    });
-  });
-  queue = outcome.catch(console.error);
-  return outcome;
+function inTurn(panel, session, write) {
+  queue = queue
+    .then(async () => {
+      panel.editor.field.finish();
+      panel.editor.field.sync();
+      // The click was meant for an ad that has since left the field.
+      if (session !== panel.state.session) return;
+      const before = focused();
+      await write().finally(() => {
+        session.expectNothing();
+        before?.focus({ preventScroll: true });
+      });
+    })
+    .catch(console.error);
 }
 
-/**
- * A test for the keywords that the ad can take as it stands.
- * @param {Editor} editor
- * @returns {(keyword: string) => boolean}
- */
-export function allowedIn(editor) {
-  const isBlocked = blockedBy(editor.readContext().negatives ?? []);
-  return (keyword) => obeys(keyword, editor.rules) && !isBlocked(keyword);
-}
-
-/** @param {() => Editor} getEditor @param {Session} session @param {Map<string, Offer>} offers @param {string} match */
-export function addKeywords(getEditor, session, offers, match) {
-  return inTurn(session, async () => {
-    const editor = getEditor();
-    editor.field.finish();
-    editor.field.sync();
+/** @param {AtField} panel @param {Session} session @param {Map<string, Offer>} offers */
+export function addKeywords(panel, session, offers) {
+  inTurn(panel, session, async () => {
+    const { editor, preferences, view } = panel;
+    const match = (editor.profile?.match_types && preferences.values.match) || "broad";
     const wanted = [...offers.keys()].filter((keyword) => !session.keywords.has(keyword));
-    const allowed = wanted.filter(allowedIn(editor));
-    const entries = allowed.map((keyword) => withMatchMarks(keyword, match));
+    const allowed = wanted.filter(editor.allows());
+    editor.recall(allowed);
+    const writable = allowed.filter((keyword) => editor.spell(keyword, match));
+    const entries = writable.map((keyword) => editor.spell(keyword, match));
     while (entries.length && !editor.fits(entries)) entries.pop();
-    const fitting = allowed.slice(0, entries.length);
+    const fitting = writable.slice(0, entries.length);
 
     for (const keyword of fitting) session.expect(keyword, offers.get(keyword));
     if (entries.length) await editor.field.add(entries);
     const done = fitting.filter((keyword) => session.keywords.has(keyword));
-    if (done.length < fitting.length) return { done, problem: "notWritten" };
-    if (done.length < allowed.length) return { done, problem: "fieldFull" };
-    return { done, problem: done.length < wanted.length ? "notAllowed" : undefined };
+    const problem =
+      (done.length < fitting.length && t("notWritten")) ||
+      (done.length < writable.length && t("fieldFull")) ||
+      (done.length < allowed.length && t("notThatMatch")) ||
+      (done.length < wanted.length && t("notAllowed"));
+    const message = [done.length && counted("added", done), problem].filter(Boolean).join(". ");
+    if (message) view.say(message, { problem: Boolean(problem), undoes: done });
   });
 }
 
-/** @param {() => Editor} getEditor @param {Session} session @param {string[]} keywords */
-export function removeKeywords(getEditor, session, keywords) {
-  return inTurn(session, async () => {
-    getEditor().field.finish();
+/** @param {AtField} panel @param {Session} session @param {string[]} keywords */
+export function removeKeywords(panel, session, keywords) {
+  inTurn(panel, session, async () => {
     for (const keyword of keywords.filter((other) => session.wasAccepted(other)).reverse()) {
       session.expect(keyword);
-      await getEditor().field.remove(keyword);
+      await panel.editor.field.remove(panel.editor.spell(keyword));
     }
-    const done = keywords.filter((keyword) => !session.keywords.has(keyword));
-    return { done, problem: done.length < keywords.length ? "notRemoved" : undefined };
+    const problem = keywords.some((keyword) => session.keywords.has(keyword));
+    panel.view.say(problem ? t("notRemoved") : counted("removed", keywords), { problem });
   });
 }
+
+/** @param {"added" | "removed"} verb @param {string[]} keywords */
+const counted = (verb, keywords) =>
+  keywords.length === 1 ? t(`${verb}One`, keywords[0]) : t(`${verb}Many`, keywords.length);

@@ -8,9 +8,10 @@ const TIMEOUT_MS = 10_000;
 /**
  * One request to the backend. It never throws.
  * @param {Credentials} credentials @param {string} method @param {string} path @param {object} [body]
+ * @param {{expecting?: string, keepalive?: boolean}} [options] A success without the key `expecting` is not Keykin's.
  * @returns {Promise<Response>}
  */
-export async function request({ backend, token }, method, path, body) {
+export async function request({ backend, token }, method, path, body, { expecting, keepalive } = {}) {
   try {
     const response = await fetch(backend + path, {
       method,
@@ -19,21 +20,21 @@ export async function request({ backend, token }, method, path, body) {
       credentials: "omit",
       referrerPolicy: "no-referrer",
       redirect: "error",
+      keepalive,
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
-    if (response.ok) return { value: await response.json() };
-    const { status, headers } = response;
-    const detail = (await response.json().catch(() => null))?.detail;
+    const { ok, status, headers } = response;
+    const value = await response.json().catch(() => undefined);
+    if (ok) return value && (!expecting || expecting in value) ? { value } : { fault: "down" };
+    const detail = headers.get("Content-Type")?.startsWith("application/problem+json") ? value?.detail : undefined;
     return { fault: faultOf(status, detail), detail, status, retryAfter: Number(headers.get("Retry-After")) || 0 };
   } catch {
     return { fault: "down" };
   }
 }
 
-/** @param {number} status @param {string} [detail] @returns {Fault} */
+/** Without problem details, a refusal comes from a proxy, and may pass. @param {number} status @param {string} [detail] @returns {Fault} */
 function faultOf(status, detail) {
   if (status === 401) return "unauthorized";
-  if ([400, 413, 422].includes(status)) return "refused";
-  // Without problem details these come from a proxy or a wrong address, and may pass.
-  return [403, 404, 409].includes(status) && detail ? "refused" : "down";
+  return detail && [400, 403, 404, 409, 413, 422].includes(status) ? "refused" : "down";
 }

@@ -40,5 +40,6 @@ export async function transact(name, mode, work) {
 /** @param {string} key */
 export const recall = (key) => transact("notes", "readonly", (store) => store.get(key));
 
-/** @param {string} key @param {unknown} value */
-export const remember = (key, value) => transact("notes", "readwrite", (store) => store.put(value, key));
+/** @param {string} key @param {unknown} value Undefined forgets it. */
+export const remember = (key, value) =>
+  transact("notes", "readwrite", (store) => (value === undefined ? store.delete(key) : store.put(value, key)));

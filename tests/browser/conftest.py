@@ -1,6 +1,7 @@
 """One backend, one site and one Chromium with the real extension, shared by the tests in this folder."""
 
 from contextlib import closing
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -22,6 +23,10 @@ WAITING = """async () => {
   const { transact } = await import("/service/database.js");
   const handedOver = Object.keys(await chrome.storage.local.get()).filter((key) => key.startsWith("letters:"));
   return handedOver.length + (await transact("outbox", "readonly", (store) => store.count()));
+}"""
+RESET = """async () => {
+  const { choose } = await import("/background/settings.js");
+  await choose(() => ({ backend: "", logins: [], sites: [], removed: [] }));
 }"""
 FORGET = "key => import('/service/database.js').then(({remember}) => remember(key, {}))"
 
@@ -120,11 +125,23 @@ def page(chromium, inside, relay, site, log, drained):
 
 
 @pytest.fixture
+def settings(inside, page, relay, drained):
+    """The settings page, for a test that changes them."""
+    yield inside
+    page.close()
+    relay.come_back()
+    drained()
+    inside.evaluate(RESET)
+    inside.reload()
+    inside.get_by_text("acme").wait_for()
+
+
+@pytest.fixture
 def visit(page, site):
     """Opens a page with this body, and gives its panel once that has a publishing session."""
 
     def open_page(body=None, *, keywords="", path="/editor", origin=site.url, wait=True, **headers):
-        site.routes[path.partition("?")[0]] = document(body or PLAIN.format(keywords), **headers)
+        site.routes[urlsplit(path).path] = document(body or PLAIN.format(keywords), **headers)
         page.goto(origin + path)
         return Panel(page).ready() if wait else Panel(page)
 

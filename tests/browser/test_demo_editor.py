@@ -53,6 +53,7 @@ def test_three_rounds_with_the_extension(playwright, tmp_path, product, relay, d
         expected = three_rounds(page, log)
 
     exported = product.lines("export", "events")[log.earlier_events :]
+    exported = [event for event in exported if event["type"] != "seen"]
     assert [(event["type"], event["keyword"], event["iteration"], event["rank"]) for event in exported] == expected
     assert len({event["session"] for event in exported}) == 1
     assert not any(event["mismatch"] for event in exported)

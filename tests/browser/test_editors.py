@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from browser.kit.editors import EDITORS, FLIGHT, revive_confirmation
 from browser.kit.editors import page as page_named
 from browser.kit.panel import Panel, eventually
-from browser.kit.servers import PAGES, ROOT, document, redirect
+from browser.kit.servers import PAGES, ROOT, answer, document, redirect
 
 
 @pytest.fixture(scope="module")
@@ -111,6 +111,45 @@ def test_revive_gets_single_words_and_never_more_than_255_characters(page, enter
     panel.button(f"Add {shown[0]}").click()
     panel.says("The field is full")
     assert page.input_value("#field") == full
+    page.press("#field", "End")
+    page.keyboard.type(" abc")
+    panel.says("The field has 257 characters and the editor takes 255")
+
+
+def test_revive_keeps_its_label_in_place_and_its_special_words_to_itself(page, enter, relay, log):
+    panel = enter("revive")
+    assert abs(page.locator("[for=field]").bounding_box()["y"] - page.locator("#field").bounding_box()["y"]) < 8
+    assert relay.bodies("/rounds")[0]["negatives"] == ["[global]"]
+    page.keyboard.type("-laces +socks global ")
+    panel.says("“global” has a special meaning")
+    page.click("#save")
+    eventually(page, lambda: [(ad["keywords"], ad["negatives"]) for ad in log.ads()], [(["sandals", "sneakers"], None)])
+
+
+def test_revive_saved_twice_unchanged_is_published_once_under_one_code(page, site, enter, log, drained):
+    panel = enter("revive")
+    code = panel.element.locator(".code").inner_text()
+    status, headers, message = revive_confirmation(41)
+    reloaded = message + page_named("revive").replace('"sandals"', '"sandals sneakers"').encode()
+    site.routes["/www/admin/banner-edit.php"] = status, headers, reloaded
+    for _ in range(2):
+        with page.expect_navigation():
+            page.click("#save")
+        panel.says("Ad recorded")
+        expect(panel.element.locator(".code")).to_have_text(code)
+    drained()
+    assert len(log.ads()) == 1
+
+
+def test_a_keyword_that_its_match_marks_would_break_is_not_written(page, enter, relay):
+    idea = {"keyword": 'tv 55" stand', "rank": 1, "reason": "why"}
+    relay.interfere = lambda path, _: answer(iteration=1, suggestions=[idea]) if path.endswith("/rounds") else None
+    panel = enter("google")
+    for match, words in {"Phrase": "does not fit this match type", "Exact": "Added"}.items():
+        panel.element.get_by_label("Match type").select_option(label=match)
+        panel.button('Add tv 55" stand').click()
+        panel.says(words)
+    assert page.evaluate("model()")[2:] == ['[tv 55" stand]']
 
 
 def test_a_database_error_in_revive_is_no_save_and_nor_is_a_later_message(page, site, enter, log, drained):

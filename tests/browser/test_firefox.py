@@ -8,7 +8,7 @@ import subprocess
 import warnings
 
 from browser.kit.servers import document
-from keykin.ops.extension.packaging import FIREFOX_SETTINGS, write_zip
+from keykin.ops.extension.packaging import Release, write_zip
 from support.product import free_port, wait_until
 
 with warnings.catch_warnings(action="ignore"):
@@ -33,8 +33,8 @@ def is_listening(port):
 
 def test_the_store_zip_set_up_by_a_company_policy(tmp_path, site, relay, token, log):
     relay.reset()
-    write_zip(tmp_path / "keykin.zip", relay.url, [site.url], firefox=True)
-    policy = tmp_path / f".mozilla/managed-storage/{FIREFOX_SETTINGS['id']}.json"
+    write_zip(tmp_path / "keykin.zip", relay.url, [site.url], True, [], Release("2.5", "keykin@example.com"))
+    policy = tmp_path / ".mozilla/managed-storage/keykin@example.com.json"
     policy.parent.mkdir(parents=True)
     policy.write_text(json.dumps({"name": policy.stem, "description": "", "type": "storage", "data": {"token": token}}))
     port = free_port()

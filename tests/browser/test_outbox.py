@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from browser.kit.chromium import launch, stop_worker
 from browser.kit.editors import PLAIN
 from browser.kit.panel import Panel, accessibility_violations, eventually
-from browser.kit.servers import document
+from browser.kit.servers import document, problem
 
 AGE_AN_HOUR = """async () => {
   const { transact } = await import("/service/database.js");
@@ -43,10 +43,10 @@ def test_through_an_hour_without_the_backend_a_stopped_worker_a_reload_and_a_clo
         ("typed", "sneakers", 0, None),
         ("typed", "one", 1, None),
         ("accepted", first, 1, 1),
-        ("typed", "two", 1, None),
+        ("typed", "two", 0, None),
     ]
     eventually(inside, log.events, expected)
-    assert log.sessions() == [0, 0, 0, 0]
+    assert log.sessions() == [0, 0, 0, 1], "the reload emptied the field"
     assert 3500 < log.rows()[0].time - log.rows()[1].time < 3600
 
 
@@ -98,7 +98,7 @@ def test_a_refused_event_holds_up_no_other_and_a_busy_backend_loses_none(page, v
     def interfere(path, body):
         if path.endswith("/events"):
             refused = any(event["keyword"] == "bad" for event in body["events"])
-            return busy.pop() if busy else (422, {}, b'{"detail": "No."}') if refused else None
+            return busy.pop() if busy else problem(422) if refused else None
         return None
 
     visit()

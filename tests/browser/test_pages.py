@@ -59,7 +59,8 @@ def test_the_user_points_at_an_ambiguous_field_once(page, visit):
     assert accessibility_violations(page, "keykin-panel") == []
     panel.button("Point at the field").click()
     page.click("#no")
-    panel.says("never writes")
+    panel.says("looks like a field for negative")
+    panel.button("Point again").click()
     page.click("#field")
     panel.ready()
     accept_one(visit(body, path="/ads/2"), page.locator("#field"))

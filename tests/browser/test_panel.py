@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from browser.kit.market import MARKUP
 from browser.kit.panel import accessibility_violations, eventually
-from browser.kit.servers import ROOT
+from browser.kit.servers import ROOT, answer
 
 
 @pytest.fixture
@@ -17,10 +17,6 @@ def panel(page, visit):
     page.type("#field", "sneakers\n")
     opened.round(1)
     return opened
-
-
-def answer(**body):
-    return 200, {"Content-Type": "application/json"}, json.dumps(body).encode()
 
 
 def test_show_more_continues_the_ranks_and_the_filter_reaches_them_all(page, panel, relay, log):
@@ -155,7 +151,14 @@ def test_senses_counts_meanings_and_rewrites_are_shown_accessibly(page, visit, r
     """The answers are fixed here, so that every optional part of one is on screen at once."""
     suggestions = [
         {"keyword": "blue", "rank": 1, "reason": "why", "sense": "colours", "non_obvious": True},
-        {"keyword": "kiwi", "rank": 2, "reason": "why", "sense": "fruit", "searches": 12_400},
+        {
+            "keyword": "kiwi",
+            "rank": 2,
+            "reason": "why",
+            "sense": "fruit",
+            "searches": 12_400,
+            "already_in": ["A / Jam"],
+        },
         {"keyword": "pear", "rank": 3, "reason": "why", "sense": "fruit"},
     ]
     answers = {
@@ -165,7 +168,14 @@ def test_senses_counts_meanings_and_rewrites_are_shown_accessibly(page, visit, r
     relay.interfere = lambda path, _: answers.get(path.rpartition("/")[2])
     panel = visit()
     page.type("#field", "ornage\n")
-    for words in "Took “ornage” to mean “orange”", "12K searches", "new angle", "try orange juice", "<b>Fresh</b>":
+    for words in (
+        "Took “ornage” to mean “orange”",
+        "12K searches",
+        "In Jam",
+        "new angle",
+        "try orange juice",
+        "<b>Fresh</b>",
+    ):
         panel.says(words)
     panel.add("blue")
     panel.button("Dismiss pear").click()
@@ -175,6 +185,14 @@ def test_senses_counts_meanings_and_rewrites_are_shown_accessibly(page, visit, r
         assert accessibility_violations(page, "keykin-panel") == []
     panel.button("fruit").click()
     assert panel.keywords() == ["kiwi"]
+    eventually(page, lambda: log.keywords("sense"), ["fruit"])
+    page.fill("#negatives", "kiwi\njuice")
+    expect(panel.element.locator(".rewrite")).to_have_count(0)
+    panel.button("Restore pear").click()
+    page.fill("#negatives", "kiwi\npear")
+    expect(panel.button("fruit")).to_be_hidden()
+    assert panel.keywords() == ["blue"]
+    page.fill("#negatives", "")
 
     panel.button("Add orange juice").click()
     expect(page.locator("#field")).to_have_value("ornage\nblue\norange juice\n")
@@ -211,3 +229,69 @@ def test_portuguese(page, visit, relay):
     expect(panel.button(f"Adicionar {panel.round(1)[0]}")).to_be_visible()
     panel.says(messages["moreIdeas"]["message"])
     expect(panel.rows.first).to_contain_text("anunciantes")
+
+
+def test_a_dismissed_rewrite_is_logged_and_not_offered_again(page, visit, relay, log, drained):
+    rewrites = answer(rewrites=[{"keyword": "card reader", "score": 1}])
+    relay.interfere = lambda path, _: rewrites if path.endswith("/rewrites") else None
+    panel = visit()
+    page.type("#field", "zzqqx\n")
+    panel.button("Dismiss card reader").click()
+    page.type("#field", "zzqqy\n")
+    eventually(page, lambda: len(relay.bodies("/rewrites")), 2)
+    panel.says("Build on this ad")
+    drained()
+    logged = [(row.type, row.original) for row in log.rows() if row.source == "rewrite"]
+    assert logged == [("offered", "zzqqx"), ("dismissed", "zzqqx")]
+
+
+def test_an_empty_list_names_the_negative_that_is_its_cause(page, visit, relay):
+    rewrites = answer(rewrites=[{"keyword": "free reader", "score": 1}])
+    panel = visit()
+    page.fill("#negatives", "free")
+    page.type("#field", "free zzqqx\n")
+    panel.says("Your negative keyword “free” blocks “free zzqqx”")
+    relay.interfere = lambda path, _: rewrites if path.endswith("/rewrites") else None
+    page.type("#field", "zzqqy\n")
+    panel.says("forbid “free reader”")
+
+
+def test_a_waiting_round_spares_the_ticks_and_a_double_click_only_adds(page, panel):
+    first, second, *_ = panel.keywords()
+    page.keyboard.type("laces")
+    for keyword in first, second:
+        panel.row(keyword).get_by_role("checkbox").check()
+    add = panel.button("Add 2 selected")
+    add.hover(position={"x": add.bounding_box()["width"] - 5, "y": 15})
+    page.wait_for_timeout(300)
+    page.mouse.down()
+    page.mouse.up()
+    panel.round(2)
+    panel.button("Undo").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.wait_for_timeout(200)
+    assert page.input_value("#field").split("\n") == ["sneakers", "laces", first, second]
+
+
+def test_a_keyword_is_whole_on_a_phone(page, visit, relay):
+    keyword = "running shoes for very wide feet and long distances"
+    idea = {"keyword": keyword, "rank": 1, "reason": "why", "non_obvious": True, "searches": 12_400}
+    relay.interfere = lambda path, _: answer(iteration=1, suggestions=[idea]) if path.endswith("/rounds") else None
+    page.set_viewport_size({"width": 360, "height": 700})
+    panel = visit()
+    page.type("#field", "sneakers\n")
+    shown = panel.row(keyword).locator(".keyword")
+    assert shown.evaluate("text => text.scrollWidth <= text.clientWidth && text.clientWidth > 150")
+    height = panel.element.locator(".row").bounding_box()["height"]
+    panel.button(f"Dismiss {keyword}").click()
+    assert panel.element.locator(".row").bounding_box()["height"] == height
+
+
+def test_the_furthest_row_that_came_on_screen_is_logged(page, panel, log):
+    eventually(page, log.seen, {1: 6})
+    panel.element.get_by_label("Filter").fill(panel.keywords()[18])
+    panel.element.get_by_label("Filter").fill("")
+    panel.rows.nth(11).evaluate("row => row.scrollIntoView({block: 'nearest'})")
+    eventually(page, log.seen, {1: 12})
+    assert log.everything()[-1].keyword == panel.keywords()[11]

@@ -71,6 +71,7 @@ def test_nothing_is_logged_in_the_middle_of_a_composition(page, visit, settled):
     for text in "く", "くつ,", "くつ":
         devtools.send("Input.imeSetComposition", {"text": text, "selectionStart": len(text), "selectionEnd": len(text)})
     devtools.send("Input.insertText", {"text": "靴"})
+    page.keyboard.up("Enter")
     page.keyboard.type("下\n")
     assert settled() == [("typed", "靴下")]
 

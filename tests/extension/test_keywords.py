@@ -33,6 +33,12 @@ def test_shared_vectors():
     assert parsed_in_node([vector["typed"] for vector in vectors]) == expected
 
 
+def test_shared_negatives():
+    vectors = json.loads((SHARED / "keyword-vectors.json").read_text())["negatives"]
+    blocks = "({negative, keyword}) => rules.blockedBy([negative])(rules.parseKeyword(keyword).keyword)"
+    assert in_node(blocks, vectors) == [vector["blocks"] for vector in vectors]
+
+
 def test_seeded_random_text():
     chance = random.Random(0)
     # Python and Node know different versions of Unicode, so only characters that both know.
@@ -53,7 +59,7 @@ def test_negatives_and_rules_refuse_the_same_keywords():
     chance = random.Random(0)
 
     def phrase():
-        return " ".join(chance.choices(["red", "reds", "shoe", "a&b", "😀"], k=chance.randint(1, 3)))
+        return " ".join(chance.choices(["red", "reds", "shoe", "red-shoe", "a&b", "😀"], k=chance.randint(1, 3)))
 
     cases = [(phrase(), [chance.choice(["{}", '"{}"', "[{}]"]).format(phrase())]) for _ in range(2000)]
     rules = {"max_length": 9, "max_words": 2, "forbidden_symbols": "&"}

@@ -39,6 +39,9 @@ def test_it_asks_for_the_backend_and_the_sites_alone(tmp_path):
         (["--site", "https://*.example.com"], "is not an address"),
         (["--site", "<all_urls>"], "is not an address"),
         (["--site", "https://example.com:port"], "is not an address"),
+        (["--version", "1.02"], "is not one to four numbers"),
+        (["--version", "70000"], "is not one to four numbers"),
+        (["--firefox-id", "keykin"], "is not like keykin@example.com"),
         (["--token", ""], "token is empty"),
         (["https://example.com"], "Sites follow --site"),
     ],
@@ -64,6 +67,24 @@ def test_a_store_zip_never_holds_a_token(tmp_path):
         manifest = json.loads(archive.read("manifest.json"))
         assert set(manifest["icons"].values()) <= set(archive.namelist())
     assert manifest["host_permissions"] == []
+
+
+def test_a_store_zip_has_the_operators_id_version_and_privacy_statement(tmp_path):
+    def manifest(*arguments):
+        assert run(tmp_path / "store.zip", *BACKEND, "--contact", "privacy@example.com", *arguments).exit_code == 0
+        with ZipFile(tmp_path / "store.zip") as archive:
+            return json.loads(archive.read("manifest.json"))
+
+    assert manifest("--firefox")["browser_specific_settings"]["gecko"]["id"] == "keykin@keykin.example.com"
+    statement = tmp_path / "store-privacy.md"
+    for fact in BACKEND[1][:-1], "privacy@example.com", *manifest()["permissions"]:
+        assert fact in statement.read_text()
+
+    statement.write_text("Our lawyer's version")
+    own = manifest("--firefox-id", "ideas@example.com", "--version", "3.1")
+    assert (own["browser_specific_settings"]["gecko"]["id"], own["version"]) == ("ideas@example.com", "3.1")
+    assert statement.read_text() == "Our lawyer's version"
+    assert "an id of your own" in run(tmp_path / "other.zip", "--firefox").stderr
 
 
 @pytest.mark.parametrize(

@@ -33,3 +33,31 @@ export function redrawer() {
     drawn = JSON.stringify(state);
   };
 }
+
+/** The second click of a double click must not press whatever the first has put under the pointer. @param {HTMLElement} frame */
+export function ignoreStrayClicks(frame) {
+  /** @type {Element | null} */
+  let first = null;
+  /** @param {MouseEvent} event */
+  const check = (event) => {
+    const control = /** @type {Element} */ (event.target).closest("button, .row");
+    if (event.detail === 1) first = control;
+    if (event.detail < 2 || control === first) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  frame.addEventListener("click", check, true);
+}
+
+/** @param {ShadowRoot} root @param {string} styles */
+export function addStyles(root, styles) {
+  try {
+    // Unlike a <style> element, this is not subject to the page's content security policy.
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(styles);
+    root.adoptedStyleSheets = [sheet];
+  } catch {
+    // Older Firefox keeps adopted sheets from content scripts, but exempts their <style> elements.
+    root.append(h("style", {}, styles));
+  }
+}

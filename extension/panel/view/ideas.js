@@ -9,17 +9,19 @@ import { Row } from "./row.js";
 
 /** @import { Round, Suggestion } from "../../common/types.js" */
 /** @import { RowState } from "./row.js" */
-/** @import { Actions } from "./view.js" */
+/** @import { Emit } from "../events.js" */
 
 const PAGE = 20;
 /** With more rows than this the list has a fixed height, so that filtering does not move the page. */
 const SHORT = 6;
+/** How much of a row must be on screen for it to count as seen. */
+const SEEN_SHARE = 0.5;
 
 /** @param {string} text Someone who filters by "cafe" means "café" too. */
 const plain = (text) => fold(text).normalize("NFD").replace(/\p{M}/gu, "");
 
 export class Ideas {
-  #actions;
+  #emit;
   #onSelection;
   /** @type {Round | undefined} */
   #round;
@@ -31,6 +33,9 @@ export class Ideas {
   #current;
   #limit = PAGE;
   #sense = "";
+  /** @type {Map<string, HTMLElement>} */
+  #chips = new Map();
+  #onScreen = new IntersectionObserver((entries) => this.#noteSeen(entries), { threshold: SEEN_SHARE });
   /** @type {(keyword: string) => RowState} */
   #stateOf = () => "open";
 
@@ -56,12 +61,12 @@ export class Ideas {
   #none = h("p", { class: "none" }, t("noMatch"));
   list = h("div", { class: "list", tabindex: -1 }, this.#items, this.#none, this.#more);
 
-  /** @param {Actions} actions @param {() => void} onSelection @param {(message: string) => void} say */
-  constructor(actions, onSelection, say) {
-    this.#actions = actions;
+  /** @param {Emit} emit @param {() => void} onSelection @param {(message: string) => void} say */
+  constructor(emit, onSelection, say) {
+    this.#emit = emit;
     this.#onSelection = onSelection;
     const matchTypes = ["broad", "phrase", "exact"].map((match) => /** @type {[string, string]} */ ([match, t(match)]));
-    this.match = select(t("matchType"), matchTypes, (match) => actions.prefer({ match }));
+    this.match = select(t("matchType"), matchTypes, (match) => emit("prefer", { match }));
     const copy = iconButton("copy", t("copy"), () => say(this.#copy()));
     const tools = h(
       "div",
@@ -93,6 +98,7 @@ export class Ideas {
     const hadFocus = this.list.matches(":focus-within");
     [this.#round, this.#limit, this.#sense, this.#filter.value] = [round, PAGE, "", ""];
     this.#built.clear();
+    this.#stateOf = () => "open";
     this.list.classList.toggle("long", (round?.suggestions.length ?? 0) > SHORT);
     this.#drawAbout();
     this.#draw();
@@ -103,6 +109,7 @@ export class Ideas {
   /** @param {(keyword: string) => RowState} [stateOf] */
   mark(stateOf = this.#stateOf) {
     this.#stateOf = stateOf;
+    if (this.#dropSpentSenses()) return this.#draw();
     for (const row of this.#built.values()) row.mark(stateOf(row.suggestion.keyword));
     this.#rove();
     this.#selected();
@@ -119,6 +126,10 @@ export class Ideas {
       fill(this.#items, ...rows.map((row) => row.element));
     }
     this.#rows = rows;
+    this.#onScreen.takeRecords();
+    this.#onScreen.disconnect();
+    // A row that the filter brings up says nothing about those ranked above it.
+    if (!words.length) for (const { element } of rows) this.#onScreen.observe(element);
     this.#none.hidden = rows.length > 0;
     this.#more.hidden = matching.length <= this.#limit;
     this.mark();
@@ -126,34 +137,59 @@ export class Ideas {
 
   /** @param {Suggestion} suggestion */
   #rowFor(suggestion) {
-    const row = this.#built.get(suggestion) ?? new Row(suggestion, this.#actions, () => this.#selected());
+    const row = this.#built.get(suggestion) ?? new Row(suggestion, this.#emit, () => this.#selected());
     this.#built.set(suggestion, row);
     return row;
+  }
+
+  /** @param {IntersectionObserverEntry[]} entries */
+  #noteSeen(entries) {
+    const visible = new Set(
+      entries.filter((entry) => entry.intersectionRatio >= SEEN_SHARE).map(({ target }) => target),
+    );
+    const furthest = this.#rows.findLast(({ element }) => visible.has(element));
+    if (furthest) this.#emit("seen", furthest.suggestion);
+  }
+
+  /** Hides each sense whose ideas are all blocked, and says whether the chosen one was among them. */
+  #dropSpentSenses() {
+    if (this.#chips.size < 3) return false;
+    const suggestions = this.#round?.suggestions ?? [];
+    for (const [sense, chip] of this.#chips) {
+      const ideas = suggestions.filter((suggestion) => suggestion.sense === sense);
+      chip.hidden = Boolean(sense) && ideas.every(({ keyword }) => this.#stateOf(keyword) === "blocked");
+    }
+    if (!this.#chips.get(this.#sense)?.hidden) return false;
+    this.#choose("");
+    return true;
+  }
+
+  /** @param {string} chosen */
+  #choose(chosen) {
+    this.#sense = chosen;
+    for (const [sense, chip] of this.#chips) chip.setAttribute("aria-pressed", String(sense === chosen));
   }
 
   /** What the backend took the keywords to mean, and a choice of senses where there are several. */
   #drawAbout() {
     const { suggestions = [], understood = [] } = this.#round ?? {};
     const senses = [...new Set(suggestions.flatMap(({ sense }) => sense || []))];
-    const chips = ["", ...senses].map((sense) => {
+    const chipFor = (/** @type {string} */ sense) => {
       const click = () => {
-        this.#sense = sense;
-        for (const other of chips) other.setAttribute("aria-pressed", String(other === chip));
+        if (sense && sense !== this.#sense) this.#emit("sense", sense);
+        this.#choose(sense);
         this.#draw();
       };
-      /** @type {HTMLElement} */
-      const chip = h(
-        "button",
-        { type: "button", class: "chip", "aria-pressed": String(!sense), click },
-        sense || t("allSenses"),
-      );
-      return chip;
-    });
+      return h("button", { type: "button", class: "chip", click }, sense || t("allSenses"));
+    };
+    this.#chips = new Map(["", ...senses].map((sense) => [sense, chipFor(sense)]));
+    this.#choose("");
     const meanings = understood.slice(-2).map(({ keyword, meaning }) => t("understood", keyword, meaning));
     fill(
       this.#about,
       meanings.length > 0 && h("p", { class: "understood" }, meanings.join(" ")),
-      senses.length > 1 && h("div", { class: "chips", role: "group", "aria-label": t("senses") }, ...chips),
+      senses.length > 1 &&
+        h("div", { class: "chips", role: "group", "aria-label": t("senses") }, ...this.#chips.values()),
     );
   }
 
@@ -214,7 +250,7 @@ export class Ideas {
     if (!this.#current) return;
     const index = this.#rows.indexOf(this.#current);
     const next = { ArrowDown: index + 1, ArrowUp: index - 1, Home: 0, End: this.#rows.length - 1 }[event.key];
-    if (event.key === "Delete" && this.#current.state === "open") this.#actions.dismiss(this.#current.suggestion, true);
+    if (event.key === "Delete" && this.#current.state === "open") this.#emit("dismiss", this.#current.suggestion, true);
     if (next === undefined) return;
     event.preventDefault();
     const row = this.#rows[next];

@@ -7,7 +7,7 @@ import { button, iconButton } from "./controls.js";
 
 /** @import { Child } from "../../common/dom.js" */
 /** @import { Fault, Rewrite } from "../../common/types.js" */
-/** @import { Actions, State } from "./view.js" */
+/** @import { Shown } from "./view.js" */
 
 /** @param {string} kind @param {Parameters<typeof icon>[0]} picture @param {string | Node} title @param {Child} text @param {Child[]} buttons */
 function notice(kind, picture, title, text, ...buttons) {
@@ -20,7 +20,7 @@ function notice(kind, picture, title, text, ...buttons) {
   return h("div", { class: `notice ${kind}` }, icon(picture), words, ...buttons);
 }
 
-/** @param {{fault: Fault, detail?: string}} trouble @param {Actions} actions */
+/** @param {{fault: Fault, detail?: string}} trouble @param {{openSettings?: () => void, retry: () => void}} actions */
 export function troubleNotice({ fault, detail }, { openSettings, retry }) {
   const settings = openSettings && button(t("openSettings"), openSettings);
   const reload = button(t("reload"), () => location.reload());
@@ -35,20 +35,32 @@ export function troubleNotice({ fault, detail }, { openSettings, retry }) {
   return notice("trouble", "alert", t(fault), text, remedy);
 }
 
-/** @param {"asking" | "pointing"} choosing @param {Actions} actions */
-export function choosingNotice(choosing, { point }) {
-  return notice(
-    "",
-    "target",
-    t(choosing),
-    t(`${choosing}Text`),
-    choosing === "asking" && button(t("point"), point, "primary"),
-  );
+/** @param {() => void} point */
+export function askingNotice(point) {
+  return notice("", "target", t("asking"), t("askingText"), button(t("point"), point, "primary"));
 }
 
-/** @param {State} state */
-export function idleNotice({ keywords, separators }) {
-  const hint = t({ ",": "hintComma", ";": "hintSemicolon", " ": "hintSpace" }[separators[0]] ?? "hintEnter");
+/** @param {string} title @param {() => void} cancel */
+export function pointingNotice(title, cancel) {
+  return notice("pointing", "target", title, t("pointingText"), iconButton("close", t("cancel"), cancel));
+}
+
+/** @param {string} title @param {string} [text] */
+export function warningNotice(title, text) {
+  return notice("warning", "alert", title, text);
+}
+
+/** @param {string} title @param {string} text @param {[string, () => unknown][]} answers The likeliest first. */
+export function questionNotice(title, text, answers) {
+  const buttons = answers.map(([name, click], index) => button(name, click, index ? "" : "primary"));
+  return notice("question", "alert", title, text, h("div", { class: "answers" }, ...buttons));
+}
+
+/** @param {Shown} shown */
+export function idleNotice({ keywords, separator }) {
+  const hint = t(
+    { ",": "hintComma", ";": "hintSemicolon", "|": "hintBar", " ": "hintSpace" }[separator] ?? "hintEnter",
+  );
   return keywords ? notice("", "spark", t("readyTitle"), t("readyText")) : notice("", "spark", t("idleTitle"), hint);
 }
 
@@ -62,15 +74,15 @@ export function skeleton() {
   return h("div", { class: "skeleton" }, h("p", {}, t("loading")), ...bars);
 }
 
-/** @param {Rewrite} rewrite @param {Actions} actions */
-export function rewriteNotice({ keyword, original, snippet }, { acceptRewrite, closeRewrite }) {
+/** @param {Rewrite} rewrite @param {{accept: () => void, dismiss: () => void}} actions */
+export function rewriteNotice({ keyword, original, snippet }, { accept, dismiss }) {
   const element = notice(
     "rewrite",
     "bulb",
     h("span", {}, t("rarelyUsed", original), " ", h("strong", { dir: "auto" }, keyword)),
     snippet && h("q", { title: snippet }, snippet),
-    iconButton("close", t("dismissOne", keyword), () => closeRewrite(keyword)),
-    iconButton("plus", t("addOne", keyword), () => acceptRewrite(keyword), "add"),
+    iconButton("close", t("dismissOne", keyword), dismiss),
+    iconButton("plus", t("addOne", keyword), accept, "add"),
   );
   element.dataset.rewrite = keyword;
   return element;

@@ -6,29 +6,35 @@ import { icon } from "../../common/icons.js";
 import { button, iconButton } from "./controls.js";
 
 /** @import { Suggestion } from "../../common/types.js" */
-/** @import { Actions } from "./view.js" */
+/** @import { Emit } from "../events.js" */
 
 /** @typedef {"open" | "added" | "typed" | "dismissed" | "blocked" | "held"} RowState */
 
 const compact = new Intl.NumberFormat(language, { notation: "compact" });
 
+/** @param {string[]} ads Ids. A name is that of the ad group, without its campaign; a made-up id says nothing. */
+function whereElse(ads) {
+  if (ads.length > 1) return t("alreadyInMany", ads.length);
+  return /^[\da-f-]{36}$/.test(ads[0]) ? t("alreadyInAnother") : t("alreadyIn", ads[0].replace(/^.* \/ /, ""));
+}
+
 export class Row {
   /** @type {RowState | undefined} */
   state;
-  #actions;
+  #emit;
   #text;
   #add;
 
-  /** @param {Suggestion} suggestion @param {Actions} actions @param {() => void} onSelect */
-  constructor(suggestion, actions, onSelect) {
-    const { keyword, reason, non_obvious, searches } = suggestion;
+  /** @param {Suggestion} suggestion @param {Emit} emit @param {() => void} onSelect */
+  constructor(suggestion, emit, onSelect) {
+    const { keyword, reason, non_obvious, searches, already_in = [] } = suggestion;
     this.suggestion = suggestion;
-    this.#actions = actions;
+    this.#emit = emit;
     this.checkbox = h("input", { type: "checkbox", "aria-label": t("selectOne", keyword), change: onSelect });
     this.#add = iconButton(
       "plus",
       t("addOne", keyword),
-      () => this.state === "open" && actions.accept([suggestion]),
+      () => this.state === "open" && emit("accept", [suggestion]),
       "add",
     );
     this.#text = h(
@@ -37,8 +43,14 @@ export class Row {
       h(
         "div",
         { class: "line" },
-        h("span", { class: "keyword", dir: "auto", title: keyword }, keyword),
+        h("span", { class: "keyword", dir: "auto" }, keyword),
         non_obvious && h("span", { class: "badge", title: t("nonObviousHint") }, t("nonObvious")),
+        already_in.length > 0 &&
+          h(
+            "span",
+            { class: "badge elsewhere", title: t("alreadyInHint", already_in.join(", ")) },
+            whereElse(already_in),
+          ),
         searches ? h("span", { class: "searches" }, t("searches", compact.format(searches))) : null,
       ),
       h("div", { class: "reason", id: `reason-${suggestion.rank}`, title: reason }, reason),
@@ -62,6 +74,8 @@ export class Row {
     const { element, suggestion } = this;
     const { keyword, rank } = suggestion;
     const hadFocus = element.matches(":focus-within");
+    // A long keyword takes more lines than the words that stand in for it.
+    if (this.state && state !== "open") element.style.minHeight = `${element.getBoundingClientRect().height}px`;
     this.state = element.dataset.state = state;
     element.classList.toggle("greyed", this.isGreyed);
     if (this.isGreyed) {
@@ -75,7 +89,7 @@ export class Row {
       sign.setAttribute("aria-disabled", "true");
       fill(element, h("span", { class: "text reason" }, why), sign);
     } else if (state === "dismissed") {
-      const restore = button(t("restore"), () => this.#actions.dismiss(suggestion, false), "quiet");
+      const restore = button(t("restore"), () => this.#emit("dismiss", suggestion, false), "quiet");
       restore.setAttribute("aria-label", t("restoreOne", keyword));
       // The gap keeps a double click on "dismiss" from landing on "restore".
       fill(element, h("span", { class: "text reason" }, t("dismissed", keyword)), restore, h("span", { class: "gap" }));
@@ -88,9 +102,9 @@ export class Row {
       this.#add.title = open ? t("addOne", keyword) : t("inTheAd");
       fill(this.#add, icon(open ? "plus" : "check"));
       const dismiss =
-        open && iconButton("close", t("dismissOne", keyword), () => this.#actions.dismiss(suggestion, true), "second");
+        open && iconButton("close", t("dismissOne", keyword), () => this.#emit("dismiss", suggestion, true), "second");
       const undo =
-        state === "added" && iconButton("undo", t("undoOne", keyword), () => this.#actions.undo([keyword]), "second");
+        state === "added" && iconButton("undo", t("undoOne", keyword), () => this.#emit("undo", [keyword]), "second");
       fill(element, this.checkbox, this.#text, this.#add, dismiss, undo);
     }
     if (hadFocus) this.focus();

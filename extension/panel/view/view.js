@@ -3,57 +3,56 @@
 import { fill, h } from "../../common/dom.js";
 import { language, t } from "../../common/i18n.js";
 import { icon } from "../../common/icons.js";
-import { button, iconButton, redrawer, select } from "./controls.js";
+import { Aim } from "./aim.js";
+import { addStyles, button, iconButton, ignoreStrayClicks, redrawer, select } from "./controls.js";
 import { Ideas } from "./ideas.js";
-import { choosingNotice, emptyNotice, idleNotice, rewriteNotice, skeleton, troubleNotice } from "./notices.js";
+import { askingNotice, emptyNotice, idleNotice, skeleton, troubleNotice } from "./notices.js";
 
-/** @import { Account, Fault, Rewrite, Round, Suggestion } from "../../common/types.js" */
+/** @import { Account, Fault, Round } from "../../common/types.js" */
+/** @import { Emit } from "../events.js" */
 /** @import { Values } from "../preferences.js" */
 
 /**
- * @typedef {object} Actions
- * @property {() => unknown} more
- * @property {(suggestions: Suggestion[]) => unknown} accept
- * @property {(keywords: string[]) => unknown} undo
- * @property {(suggestion: Suggestion, dismissed: boolean) => unknown} dismiss
- * @property {(keyword: string) => unknown} acceptRewrite
- * @property {(keyword: string) => unknown} closeRewrite
- * @property {(method: string | undefined) => unknown} forceMethod
- * @property {(change: Values) => unknown} prefer
- * @property {() => unknown} retry
- * @property {() => unknown} point
- * @property {() => unknown} leave Returns the focus to the field.
- * @property {() => boolean} keepsFocus A tag widget drops or commits a half-typed tag when it loses the focus.
- * @property {() => unknown} [openSettings]
- */
-
-/**
- * @typedef {object} State
+ * @typedef {object} Shown
+ * @property {"found" | "unsure" | "none"} field
  * @property {Account} [account]
  * @property {{fault: Fault, detail?: string}} [trouble]
- * @property {"asking" | "pointing"} [choosing]
- * @property {boolean} loading
- * @property {boolean} lookingUp A rewrite may be about to come.
- * @property {boolean} waiting
+ * @property {boolean} [loading]
+ * @property {boolean} [lookingUp] A rewrite may be about to come.
+ * @property {boolean} [waiting] A newer list is due, and waits for the user to look away.
+ * @property {string | null} [whyEmpty] Null where a rewrite has been the answer.
+ * @property {boolean} [unsaved]
+ * @property {boolean} [formOpen]
  * @property {string} code
  * @property {string} [method]
  * @property {number} keywords How many the ad has.
- * @property {string} separators
- * @property {boolean} matchTypes
- * @property {boolean} guessed The field was not named by a profile.
+ * @property {string} separator
+ * @property {boolean} [matchTypes]
+ * @property {boolean} [keepsFocus] A tag widget drops or commits a half-typed tag when it loses the focus.
  * @property {Values} preferences
  */
 
+/** A message that is younger than this outlasts a new list, so that its Undo can still be used. */
+const FRESH_MS = 2000;
+
 export class View {
-  #actions;
+  #emit;
+  #openSettings;
+  #aim;
+  /** @type {Shown} */
+  #shown = { field: "none", code: "", keywords: 0, separator: "", preferences: {} };
   /** @type {Round | undefined} */
   #round;
-  /** Whether a rewrite has stood beside this round. */
-  #rewritten = false;
+  /** The features' notices, by name. @type {Map<string, {element: HTMLElement, needsNoField: boolean}>} */
+  #pinned = new Map();
   #collapsed = false;
+  #saidAt = 0;
+  #selected = 0;
   #redraw = { account: redrawer(), notice: redrawer(), trouble: redrawer(), rewrites: redrawer() };
+  onPinned = () => {};
 
   #account = h("div", { class: "who" });
+  #pins = h("div", { class: "pins", "aria-live": "polite" });
   #notice = h("div");
   #rewrites = h("div", { "aria-live": "polite" });
   #trouble = h("div", { role: "alert" });
@@ -62,20 +61,27 @@ export class View {
   #code = h("span", { class: "code", title: t("codeHint") });
   #more = h(
     "button",
-    { type: "button", class: "button", click: () => this.#actions.more() },
+    { type: "button", class: "button", click: () => this.#emit("more") },
     icon("spark"),
     t("moreIdeas"),
   );
   #addSelected = button("", () => this.#acceptSelection(), "primary");
-  #toggle = iconButton("chevron", t("collapse"), () => this.#actions.prefer({ collapsed: !this.#collapsed }));
-  #repoint = iconButton("target", t("otherField"), () => this.#actions.point());
-  #footer = h("div", { class: "footer" }, this.#more, this.#addSelected, this.#message, this.#code, this.#repoint);
+  #toggle = iconButton("chevron", t("collapse"), () => this.#emit("prefer", { collapsed: !this.#collapsed }));
+  #saved = button(t("iSaved"), () => this.#emit("saved"), "quiet");
+  #form = iconButton("target", t("formTitle"), () => this.#emit("showForm"));
+  #footer = h(
+    "div",
+    { class: "footer" },
+    h("div", { class: "actions" }, this.#more, this.#addSelected, this.#message),
+    h("div", { class: "small-print" }, this.#saved, this.#code, this.#form),
+  );
 
-  /** @param {string} styles @param {Actions} actions */
-  constructor(styles, actions) {
-    this.#actions = actions;
+  /** @param {{styles: string, emit: Emit, openSettings?: () => void, signal: AbortSignal}} parts */
+  constructor({ styles, emit, openSettings, signal }) {
+    this.#emit = emit;
+    this.#openSettings = openSettings;
     this.ideas = new Ideas(
-      actions,
+      emit,
       () => this.#showSelection(),
       (message) => this.say(message),
     );
@@ -93,6 +99,7 @@ export class View {
       "section",
       { class: "panel", lang: language, "aria-label": t("regionName") },
       h("div", { class: "header" }, brand, this.#account, this.#toggle),
+      this.#pins,
       this.body,
       this.#announcer,
     );
@@ -100,11 +107,13 @@ export class View {
     const root = this.element.attachShadow({ mode: "open" });
     root.append(this.frame);
     addStyles(root, styles);
+    this.#aim = new Aim(this.element, this.ideas.list, () => emit("free"), signal);
     this.#showSelection();
 
-    this.frame.addEventListener("keydown", ({ key }) => key === "Escape" && actions.leave());
+    ignoreStrayClicks(this.frame);
+    this.frame.addEventListener("keydown", ({ key }) => key === "Escape" && emit("escape"));
     this.frame.addEventListener("mousedown", (event) => {
-      if (actions.keepsFocus() && !(/** @type {Element} */ (event.target).closest("select, [type=search]")))
+      if (this.#shown.keepsFocus && !(/** @type {Element} */ (event.target).closest("select, [type=search]")))
         event.preventDefault();
     });
     // The editor's own shortcuts and "unsaved changes" guards must not hear the panel.
@@ -113,89 +122,134 @@ export class View {
     }
   }
 
+  /** Whether a new list would move something from under the user, or be logged as shown where nobody can see it. */
+  get isInUse() {
+    return this.#aim.busy || this.#collapsed;
+  }
+
+  get hasField() {
+    return this.#shown.field === "found";
+  }
+
+  get isPointing() {
+    return Boolean(this.#pins.querySelector(".pointing"));
+  }
+
+  get showsWithoutField() {
+    return [...this.#pinned.values()].some(({ needsNoField }) => needsNoField);
+  }
+
   reset() {
     this.#round = undefined;
     this.ideas.show();
-    this.showRewrites([]);
+    this.showRewrites([], () => h("div"));
     this.say("");
+    fill(this.#announcer);
+    this.set({ loading: false, lookingUp: false, waiting: false, whyEmpty: undefined });
   }
 
   /** @param {Round} round */
   showRound(round) {
     this.#round = round;
-    this.#rewritten = false;
     this.ideas.show(round);
-    this.say("");
+    if (performance.now() - this.#saidAt > FRESH_MS) this.say("");
     const count = round.suggestions.length;
-    fill(this.#announcer, count ? t("announceRound", round.iteration, count) : (round.reason ?? t("emptyTitle")));
+    fill(this.#announcer, count ? t("announceRound", round.iteration, count) : t("emptyTitle"));
+    this.set({ whyEmpty: round.reason ?? "" });
   }
 
-  /** @param {Rewrite[]} rewrites */
-  showRewrites(rewrites) {
-    this.#rewritten ||= rewrites.length > 0;
+  /** @template Rewrite @param {Rewrite[]} rewrites @param {(rewrite: Rewrite) => HTMLElement} draw */
+  showRewrites(rewrites, draw) {
     this.#redraw.rewrites(rewrites, () => {
       if (this.#rewrites.matches(":focus-within")) this.#more.focus();
-      fill(this.#rewrites, ...rewrites.map((rewrite) => rewriteNotice(rewrite, this.#actions)));
+      fill(this.#rewrites, ...rewrites.map(draw));
+      this.set({});
     });
+  }
+
+  /**
+   * Puts a feature's notice or card above the list, in place of its last one.
+   * @param {string} name @param {HTMLElement} [element] With none, the last one is taken down.
+   * @param {{needsNoField?: boolean}} [options] Whether it shows even where no keyword field is known.
+   */
+  pin(name, element, { needsNoField = false } = {}) {
+    const old = this.#pinned.get(name)?.element;
+    const hadFocus = old?.matches(":focus-within");
+    if (element) this.#pinned.set(name, { element, needsNoField });
+    else this.#pinned.delete(name);
+    if (old) old.replaceWith(element ?? "");
+    else if (element) this.#pins.prepend(element);
+    if (hadFocus) (element?.querySelector("button") ?? this.#more).focus({ preventScroll: true });
+    this.set({});
+    this.onPinned();
   }
 
   /** @param {string} message @param {{problem?: boolean, undoes?: string[]}} [options] */
   say(message, { problem = false, undoes = [] } = {}) {
     if (this.#message.matches(":focus-within")) this.#more.focus();
-    const undo = undoes.length > 0 && button(t("undo"), () => this.#actions.undo(undoes), "quiet");
+    const undo = undoes.length > 0 && button(t("undo"), () => this.#emit("undo", undoes), "quiet");
+    this.#saidAt = performance.now();
     this.#message.classList.toggle("problem", problem);
     fill(this.#message, message && h("span", { title: message }, message), undo);
   }
 
-  /** @param {State} state */
-  update(state) {
-    const { trouble, choosing, loading, preferences } = state;
-    const listed = this.ideas.hasRound && !choosing;
-    this.#collapsed = Boolean(preferences.collapsed) && !choosing;
-    this.body.hidden = this.#collapsed;
+  /** @param {Partial<Shown>} change */
+  set(change) {
+    const shown = Object.assign(this.#shown, change);
+    const { loading = false, preferences, field } = shown;
+    const trouble = this.hasField ? shown.trouble : undefined;
+    this.#collapsed = Boolean(preferences.collapsed) && this.hasField;
+    this.element.toggleAttribute("floating", field === "none" && this.#pinned.has("pointing"));
+    this.body.hidden = this.#collapsed || field === "none";
+    this.#toggle.hidden = this.#footer.hidden = this.#rewrites.hidden = !this.hasField;
     this.#toggle.setAttribute("aria-expanded", String(!this.#collapsed));
     this.#toggle.ariaLabel = this.#toggle.title = t(this.#collapsed ? "expand" : "collapse");
+    for (const { element, needsNoField } of this.#pinned.values()) element.hidden = !needsNoField && !this.hasField;
     this.frame.classList.toggle("loading", loading);
-    this.frame.classList.toggle("waiting", state.waiting);
+    this.frame.classList.toggle("waiting", Boolean(shown.waiting));
     this.frame.dataset.connection = trouble?.fault ?? "connected";
-    this.ideas.element.hidden = !listed;
+    this.ideas.element.hidden = !(this.ideas.hasRound && this.hasField);
     this.ideas.list.setAttribute("aria-busy", String(loading));
-    this.ideas.match.hidden = !state.matchTypes;
+    this.ideas.match.hidden = !shown.matchTypes;
     this.ideas.match.value = preferences.match ?? "broad";
-    this.#more.hidden = Boolean(choosing) || !state.account;
-    this.#repoint.hidden = !state.guessed || Boolean(choosing);
-    this.#code.textContent = state.code;
+    this.#more.hidden = !shown.account;
+    this.#saved.hidden = !shown.unsaved || !shown.account;
+    this.#form.setAttribute("aria-expanded", String(Boolean(shown.formOpen)));
+    if (this.#code.textContent !== shown.code) this.#code.textContent = shown.code;
 
-    this.#redraw.account([state.account, state.method], () => this.#drawAccount(state));
-    this.#redraw.trouble(trouble, () => fill(this.#trouble, trouble && troubleNotice(trouble, this.#actions)));
-    const notice = choosing ?? (listed ? "" : this.#inPlaceOfList(state));
-    this.#redraw.notice([notice, this.#round?.reason, state.keywords > 0, state.separators], () => {
+    const remedies = { openSettings: this.#openSettings, retry: () => this.#emit("retry") };
+    this.#redraw.account([shown.account, shown.method], () => this.#drawAccount(shown));
+    this.#redraw.trouble(trouble, () => fill(this.#trouble, trouble && troubleNotice(trouble, remedies)));
+    const notice = this.#inPlaceOfList(shown);
+    this.#redraw.notice([notice, shown.whyEmpty, shown.keywords > 0, shown.separator], () => {
       fill(
         this.#notice,
-        choosing && choosingNotice(choosing, this.#actions),
+        notice === "asking" && askingNotice(() => this.#emit("point", "field")),
         notice === "loading" && skeleton(),
-        notice === "empty" && emptyNotice(this.#round?.reason ?? ""),
-        notice === "idle" && idleNotice(state),
+        notice === "empty" && emptyNotice(shown.whyEmpty ?? ""),
+        notice === "idle" && idleNotice(shown),
       );
     });
   }
 
-  /** An empty round's advice, such as to check the spelling, would contradict a rewrite. @param {State} state */
-  #inPlaceOfList({ loading, lookingUp, trouble }) {
+  /** @param {Shown} shown */
+  #inPlaceOfList({ field, loading, lookingUp, trouble, whyEmpty }) {
+    if (field === "unsure") return this.#pinned.has("pointing") ? "" : "asking";
+    if (this.ideas.hasRound) return "";
     if (loading) return "loading";
     if (trouble || this.#rewrites.hasChildNodes()) return "";
     if (lookingUp) return "loading";
-    return this.#round && !this.#rewritten ? "empty" : "idle";
+    return this.#round && whyEmpty !== null ? "empty" : "idle";
   }
 
-  /** @param {State} state */
+  /** @param {Shown} shown */
   #drawAccount({ account, method }) {
-    const { openSettings, forceMethod } = this.#actions;
+    const openSettings = this.#openSettings;
     const methods = account?.identity?.methods;
     const options = ["", ...(methods ?? [])].map(
       (name) => /** @type {[string, string]} */ ([name, name || t("anyMethod")]),
     );
-    const chooser = select(t("method"), options, (name) => forceMethod(name || undefined));
+    const chooser = select(t("method"), options, (name) => this.#emit("forceMethod", name || undefined));
     chooser.value = method ?? "";
     const name = account?.name;
     const title = t(openSettings ? "switchAccount" : "account", name ?? "");
@@ -223,22 +277,15 @@ export class View {
     this.#addSelected.textContent = t("addSelected", count);
     this.#more.classList.toggle("primary", !count);
     this.#footer.classList.toggle("selecting", count > 0);
+    // A list that has waited for the ticks to go may come now.
+    if (this.#selected && !count) setTimeout(() => this.#emit("free"));
+    this.#selected = count;
   }
 
   #acceptSelection() {
-    this.#actions.accept(this.ideas.selection.toSorted((one, other) => one.rank - other.rank));
-  }
-}
-
-/** @param {ShadowRoot} root @param {string} styles */
-function addStyles(root, styles) {
-  try {
-    // Unlike a <style> element, this is not subject to the page's content security policy.
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(styles);
-    root.adoptedStyleSheets = [sheet];
-  } catch {
-    // Older Firefox keeps adopted sheets from content scripts, but exempts their <style> elements.
-    root.append(h("style", {}, styles));
+    this.#emit(
+      "accept",
+      this.ideas.selection.toSorted((one, other) => one.rank - other.rank),
+    );
   }
 }

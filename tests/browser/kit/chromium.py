@@ -2,6 +2,7 @@
 
 import shutil
 
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -16,9 +17,8 @@ def launch(playwright, profile, extension=None, flags=(), **options):
     loading = [f"--disable-extensions-except={extension}", f"--load-extension={extension}"] if extension else []
     context = playwright.chromium.launch_persistent_context(
         profile,
-        executable_path=shutil.which("chromium") or shutil.which("chromium-browser"),
         args=[*QUIET, *loading, *flags],
-        **{"viewport": {"width": 1200, "height": 900}} | options,
+        **{"viewport": {"width": 1200, "height": 900}, "executable_path": CHROMIUM} | options,
     )
     context.set_default_timeout(20_000)
     return context

@@ -61,6 +61,13 @@ FLIGHT = "/advertiser/acme/flights/spring/"
 
 EDITORS = {
     "textarea": Editor(form('<textarea id="field" rows="5">sandals</textarea>', LINES), before="\n"),
+    "contenteditable": Editor(
+        form(
+            '<div id="field" contenteditable style="min-height: 80px">sandals</div>',
+            "model = () => field.innerText.split('\\n').filter(Boolean)",
+        ),
+        before="\n",
+    ),
     "react": Editor(framework("react")),
     "vue": Editor(framework("vue")),
     "react-select": Editor(framework("react-select")),
@@ -112,7 +119,13 @@ EDITORS = {
             "/www/admin/banner-edit.php": saving_to("revive", "campaign-banners.php"),
             "/www/admin/campaign-banners.php": revive_confirmation(41),
         },
-        published={"ad": "41", "confirmed": True, "partial": False, "description": "Shoes for runners"},
+        published={
+            "ad": "41",
+            "confirmed": True,
+            "title": "Spring banner",
+            "description": "Shoes for runners",
+            "url": None,
+        },
     ),
     "ethicalads": Editor(
         page("ethicalads"),

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from keykin.ads.store.publications import publications
 from keykin.core.store.database import unpacked
-from keykin.sessions.store.log import read_events
+from keykin.sessions.store.log import read_events, sessions
 
 
 class Logged(NamedTuple):
@@ -20,10 +20,18 @@ class Log:
     def __init__(self, store):
         self.store = store
         self.earlier_events = self.earlier_ads = 0
-        self.earlier_events, self.earlier_ads = len(self.rows()), len(self.ads())
+        self.earlier_events, self.earlier_ads = len(self.everything()), len(self.ads())
+
+    def everything(self):
+        return list(read_events(self.store))[self.earlier_events :]
 
     def rows(self):
-        return list(read_events(self.store))[self.earlier_events :]
+        """Without `seen`, whose moment depends on painting."""
+        return [row for row in self.everything() if row.type != "seen"]
+
+    def seen(self):
+        """The furthest rank seen, by iteration."""
+        return {row.iteration: row.rank for row in self.everything() if row.type == "seen"}
 
     def events(self):
         return [Logged(row.type, row.keyword, row.iteration, row.rank) for row in self.rows()]
@@ -35,6 +43,10 @@ class Log:
         """For each event, the number of its publishing session in order of appearance."""
         ids = [row[0] for row in self.rows()]
         return [list(dict.fromkeys(ids)).index(session) for session in ids]
+
+    def session_of(self, ad):
+        with self.store.traffic.read() as connection:
+            return connection.scalar(sa.select(sessions.c.id).where(sessions.c.key == ad["session"]))
 
     def ads(self):
         with self.store.traffic.read() as connection:

@@ -47,6 +47,14 @@ def document(body, **headers):
     return 200, {"Content-Type": "text/html; charset=utf-8"} | headers, f"{start}<body>{body}".encode()
 
 
+def answer(**body):
+    return 200, {"Content-Type": "application/json"}, json.dumps(body).encode()
+
+
+def problem(status):
+    return status, {"Content-Type": "application/problem+json"}, b'{"detail": "No."}'
+
+
 def redirect(location):
     return 303, {"Location": location}, b""
 

@@ -1,6 +1,6 @@
 // Whether the user is aiming at something that a new list would move.
 
-export class Attention {
+export class Aim {
   #pressing = false;
   #inList = false;
 

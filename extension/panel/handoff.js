@@ -1,10 +1,7 @@
 // What one page hands to the next in the same tab. It is stored only between the two, so a
 // duplicated tab, which copies sessionStorage, finds nothing and gets a publishing session of its own.
 
-/** @import { Draft } from "./publisher.js" */
-/** @import { Stored } from "./session.js" */
-
-/** @typedef {{session: Stored, place: string, submitted: boolean, draft?: Draft, time: number}} Carry */
+/** @import { Handoff } from "./state.js" */
 
 const KEEP_MS = 30 * 60 * 1000;
 
@@ -17,28 +14,26 @@ function keyOf(frame) {
 
 const key = keyOf(window);
 
-/** @returns {Carry | undefined} */
-export function takeCarry() {
+/** @returns {Handoff | undefined} */
+export function takeHandoff() {
   try {
-    const carry = JSON.parse(sessionStorage.getItem(key) ?? "null");
+    const { time, ...handoff } = JSON.parse(sessionStorage.getItem(key) ?? "{}");
     sessionStorage.removeItem(key);
-    return carry && Date.now() - carry.time < KEEP_MS ? carry : undefined;
+    if (!(Date.now() - time < KEEP_MS)) return;
+    // Version 0.1 kept unsent letters in the session. Its page hands them over when the extension is updated.
+    const { unsent = [], account, id } = handoff.session;
+    return { unsent: unsent.map((/** @type {object} */ entry) => ({ ...entry, account, session: id })), ...handoff };
   } catch {
     // Sandboxed frames have no storage.
     return undefined;
   }
 }
 
-/** @param {Carry} carry */
-export function leaveCarry(carry) {
+/** @param {Handoff} [handoff] */
+export function leaveHandoff(handoff) {
   try {
-    sessionStorage.setItem(key, JSON.stringify(carry));
+    if (handoff) sessionStorage.setItem(key, JSON.stringify({ ...handoff, time: Date.now() }));
   } catch (error) {
     console.warn("Keykin cannot follow this ad to the next page:", error);
   }
-}
-
-/** The address, with the fragment only where an app routes by it. */
-export function currentPlace() {
-  return location.pathname + location.search + (/^#[!/]/.test(location.hash) ? location.hash : "");
 }
