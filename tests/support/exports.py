@@ -5,14 +5,14 @@ from itertools import count
 import openpyxl
 import pytest
 
-from keykin.ads.importing import Import, import_ads, import_documents, import_queries
-from keykin.ads.importing_performance import import_performance
+from keykin.ads.importing import Import, import_ads, import_any, import_documents, import_performance, import_queries
 from keykin.ads.readers.tables import Options
 from keykin.ads.store.ads import read_ads
 from keykin.ads.store.performance import performance, read_totals
 from keykin.core.errors import KeykinError
 
 IMPORTS = {
+    "any": import_any,
     "ads": import_ads,
     "performance": import_performance,
     "queries": import_queries,
@@ -38,14 +38,16 @@ class Importer:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    def __call__(self, kind, *contents, advertiser="acme", options=None, dry_run=False, **more):
-        run = Import(self.store, [self.file(content) for content in contents], options or Options(), dry_run)
+    def __call__(self, kind, *contents, advertiser="acme", options=None, dry_run=False, confined=False, **more):
+        run = Import(
+            self.store, [self.file(content) for content in contents], options or Options(), dry_run, confined=confined
+        )
         return IMPORTS[kind](run, advertiser, **more)
 
     def refusal(self, kind, *contents, **more):
         with pytest.raises(KeykinError) as refused:
             self(kind, *contents, **more)
-        return str(refused.value)
+        return f"{refused.value} {getattr(refused.value, 'advice', '')}"
 
     def ads(self, advertiser="acme"):
         return {ad.id: ad for ad in read_ads(self.store, advertiser)}

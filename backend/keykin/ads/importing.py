@@ -1,37 +1,37 @@
-"""Imports, each one transaction. No ad is doubled, and nothing that a file does not carry is lost."""
+"""Imports, each one transaction: tell what each file holds, then save it kind by kind."""
 
 import gc
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache, partial
+from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
-from keykin.ads.readers import queries
-from keykin.ads.readers.ads import AdTable, read_ad_lines
-from keykin.ads.readers.documents import read_documents
-from keykin.ads.readers.files import Source, open_source
-from keykin.ads.readers.groups import Directory
-from keykin.ads.readers.summary import Summary
-from keykin.ads.readers.tables import Options, read_tables
-from keykin.ads.store.ads import (
-    Connection,
-    StoredCampaign,
-    changing,
-    save_ad_groups,
-    save_ads,
-    save_campaign,
-    stored_ad_groups,
-    stored_ads,
-    stored_campaigns,
-    stored_ids,
-)
-from keykin.ads.store.queries import save_queries
+from keykin.ads.importing_ads import save_ads
+from keykin.ads.importing_performance import save_reports
+from keykin.ads.importing_queries import save_queries
+from keykin.ads.readers.days import Period
+from keykin.ads.readers.documents import read_document_lines, read_products
+from keykin.ads.readers.files import LONGEST_JSON, Source, decode_lines, unpack
+from keykin.ads.readers.layouts import ALL_FIELDS, FIELDS, PLAIN_LIST, WANTED, Layout
+from keykin.ads.readers.owners import Owners
+from keykin.ads.readers.summary import FileError, FileFacts, Kind, Summary
+from keykin.ads.readers.tables import Options, Reading, Table
+from keykin.ads.store.ads import Connection, changing
 from keykin.core.errors import KeykinError
 from keykin.core.progress import Steps, quietly
-from keykin.core.records import AdChange, Campaign
+from keykin.core.records import PUBLIC, Document
 from keykin.core.store.database import Store
+
+# What a file must give. Figures and search terms are matched to ads, so those come first.
+_USABLE: dict[Kind, str] = {
+    "ads": "keywords or negatives",
+    "performance": "row of impressions",
+    "queries": "query",
+    "documents": "document",
+}
 
 
 class _DryRunOverError(Exception):
@@ -48,163 +48,234 @@ class Import:
     dry_run: bool = False
     steps: Steps = quietly
     summary: Summary = field(default_factory=Summary)
-
-    @contextmanager
-    def transaction(self) -> Iterator[Connection]:
-        """A dry run does all the work too, so that its summary and its refusals are the real ones."""
-        # The collector would walk millions of rows again and again, and they hold no cycles.
-        gc.disable()
-        try:
-            with suppress(_DryRunOverError), changing(self.store) as connection:
-                yield connection
-                if self.dry_run:
-                    raise _DryRunOverError
-        except KeykinError as error:
-            raise KeykinError(f"{error} Nothing was imported.") from error
-        finally:
-            gc.enable()
-
-    def sources(self) -> Iterator[AbstractContextManager[Source]]:
-        return (open_source(path, self.steps(f"Reading {path.name}")) for path in self.paths)
-
-    def require(self, found: object, source: Source, what: str) -> None:
-        if not found:
-            examples = [line for line in self.summary.skipped.examples if line.startswith(source.name)][:3]
-            raise KeykinError("\n  ".join([f"{source.name} has no usable {what}.", *(f"{line}." for line in examples)]))
+    # For an advertiser's own upload: rows that name anyone else are skipped, and nothing becomes public.
+    confined: bool = False
 
 
-def open_directory(connection: Connection, advertiser: str) -> Directory:
-    ad_groups = stored_ad_groups(connection, advertiser)
-    return Directory(stored_ids(connection, advertiser), ad_groups, partial(stored_ads, connection, advertiser))
+class _Part(NamedTuple):
+    reading: Reading
+    # None for JSON Lines.
+    layout: Layout | None
 
 
-def import_queries(run: Import, advertiser: str | None) -> Summary:
-    """The files' counts add up, and take the place of those that the same queries had."""
-    totals: queries.Logs = {}
-    seen: list[queries.Logs] = []
-    with run.transaction() as connection:
-        for opened in run.sources():
-            with opened as source:
-                tables = read_tables(source, "queries", run.options, run.summary)
-                read = [(queries.read_queries(table, advertiser), queries.has_estimates(table)) for table in tables]
-                run.require(any(logs for logs, _ in read), source, "query")
-            for logs, estimates in read:
-                if logs and logs in seen:
-                    run.summary.notes.append(f"{source.name}: repeats an earlier table, and counts once.")
-                    continue
-                seen.append(logs)
-                for owner, log in logs.items():
-                    total = totals.setdefault(owner, {})
-                    for query, searches in log.items():
-                        queries.add(total, query, searches, estimates)
-        saving = run.steps("Saving")
-        for owner, log in totals.items():
-            save_queries(connection, log.items(), owner)
-        saving(1)
-    run.summary.counts = {"queries": sum(map(len, totals.values()))}
-    if public := totals.get(None):
-        _note_rare(public, run.summary)
-    return run.summary
+def import_any(run: Import, advertiser: str, period: Period | None = None, *, replace: bool = False) -> Summary:
+    """Import whatever the files hold. `replace` drops stored figures whose period is cut, and never a keyword.
 
-
-def _note_rare(public: dict[str, int], summary: Summary) -> None:
-    from keykin.core.records import MIN_PUBLIC_SEARCHES
-
-    if rare := sum(searches < MIN_PUBLIC_SEARCHES for searches in public.values()):
-        summary.notes.append(
-            f"{rare:,} of {len(public):,} public queries have fewer than {MIN_PUBLIC_SEARCHES} searches. They will not "
-            "be shown, since a rare query may identify who typed it. An advertiser's own log has no minimum."
-        )
-
-
-def import_documents(run: Import, advertiser: str | None) -> Summary:
-    from keykin.ads.store.documents import save_owned_documents
-    from keykin.core.records import Document
-
-    def documents() -> Iterator[tuple[str | None, Document]]:
-        for opened in run.sources():
-            with opened as source:
-                found = False
-                for owned in read_documents(source, advertiser, run.options, run.summary):
-                    found = True
-                    yield owned
-                run.require(found, source, "document")
-
-    with run.transaction() as connection:
-        run.summary.counts = {"documents": save_owned_documents(connection, documents())}
-    return run.summary
+    A refusal is a `FileError`, whose subclasses say what to choose before trying again.
+    """
+    return _import(run, None, advertiser, period, replace)
 
 
 def import_ads(run: Import, advertiser: str, *, replace: bool = False) -> Summary:
-    """With `replace`, a table's keywords and negatives take the place of those that its ads had."""
-    with run.transaction() as connection:
-        saver = _AdSaver(connection, replace)
-        for opened in run.sources():
-            with opened as source:
-                if source.is_json():
-                    run.require(saver.save(read_ad_lines(source, advertiser, run.summary)), source, "ad")
-                    continue
-                tables = read_tables(source, "ads", run.options, run.summary)
-                found = sum(saver.save_table(AdTable(table, advertiser)) for table in tables)
-                run.require(found, source, "keywords or negatives")
-    run.summary.counts = {"ads": sum(map(len, saver.ads.values())), "negatives": len(saver.negatives)}
-    return run.summary
+    return _import(run, "ads", advertiser, None, replace)
 
 
-class _AdSaver:
-    def __init__(self, connection: Connection, replace: bool) -> None:
-        self._connection, self._replace = connection, replace
-        self._campaigns = cache(lambda owner: stored_campaigns(connection, owner)[owner])
-        self.ads: dict[str, set[str]] = defaultdict(set)
-        self.negatives: set[tuple[str, str, str]] = set()
-        # The lists that this import has emptied. Its later rows, sheets and files add to them.
-        self._emptied: set[tuple[str, str, str]] = set()
+def import_performance(run: Import, advertiser: str, period: Period | None = None, *, replace: bool = False) -> Summary:
+    return _import(run, "performance", advertiser, period, replace)
 
-    def save(self, changes: Iterable[AdChange]) -> int:
-        return save_ads(self._connection, map(self._counted, changes))
 
-    def save_table(self, table: AdTable) -> int:
-        """Returns how many keywords and negatives it carried."""
-        directories: dict[str, Directory] = {}
-        self.save(self._changes(table, directories))
-        for owner, directory in directories.items():
-            save_ad_groups(self._connection, owner, directory.changed)
-        return table.carried
+def import_queries(run: Import, advertiser: str | None, period: Period | None = None) -> Summary:
+    return _import(run, "queries", advertiser or PUBLIC, period)
 
-    def _changes(self, table: AdTable, directories: dict[str, Directory]) -> Iterator[AdChange]:
-        for reference, found in table.groups():
-            owner, ad_group = reference.advertiser, reference.ad_group
-            if found.negatives and not (reference.id or ad_group.group or ad_group.platform_id):
-                self._save_campaign(owner, ad_group.campaign, found.negatives)
-                found.negatives = []
-                if not found.keywords:
-                    continue
-            if owner not in directories:
-                directories[owner] = open_directory(self._connection, owner)
-            ad = directories[owner].settle(reference, found.keywords)
-            if self._replace or table.is_complete:
-                if found.keywords and self._first_time(owner, ad, "keywords"):
-                    yield AdChange(ad, owner, keywords=[])
-                if found.negatives and self._first_time(owner, ad, "negatives"):
-                    yield AdChange(ad, owner, negatives=[])
-            text = found.title or None, found.description or None, found.url or None
-            yield AdChange(ad, owner, found.keywords or None, *text, found.negatives or None, adds_only=True)
 
-    def _save_campaign(self, owner: str, campaign: str, negatives: list[str]) -> None:
-        known = self._campaigns(owner)
-        stored = known.get(campaign) or StoredCampaign(Campaign(campaign), [], [])
-        kept = [] if self._replace and self._first_time(owner, campaign, "campaign") else stored.negatives
-        known[campaign] = stored._replace(negatives=list(dict.fromkeys(kept + negatives)))
-        save_campaign(self._connection, owner, known[campaign])
-        self.negatives.update((owner, campaign, text) for text in negatives)
+def import_documents(run: Import, advertiser: str | None) -> Summary:
+    return _import(run, "documents", advertiser or PUBLIC)
 
-    def _counted(self, change: AdChange) -> AdChange:
-        self.ads[change.advertiser].add(change.id)
-        if change.negatives:
-            self.negatives.update((change.advertiser, change.id, text) for text in change.negatives)
-        return change
 
-    def _first_time(self, owner: str, name: str, part: str) -> bool:
-        first = (owner, name, part) not in self._emptied
-        self._emptied.add((owner, name, part))
-        return first
+def _import(
+    run: Import, asked: Kind | None, owner: str, period: Period | None = None, replace: bool = False
+) -> Summary:
+    summary, owners = run.summary, Owners(owner, run.options.renamed, run.confined)
+    if owner == PUBLIC and asked not in ("queries", "documents"):
+        raise KeykinError("Only queries and documents can be public.")
+    with _refusing_whole(), TemporaryDirectory(prefix="keykin-") as folder:
+        unused = {name for name in run.options.columns.values() if name}
+        files = [_plan(run, path, Path(folder), owners, asked, unused) for path in run.paths]
+        parts = [part for found in files for part in found]
+        if unused:
+            raise _no_such_column(parts[0].reading, min(unused), asked)
+        summary.files = [part.reading.facts for part in parts]
+        with _transaction(run) as connection:
+            for kind in _USABLE:
+                if kind == asked or any(kind in facts.kinds for facts in summary.files):
+                    _save(
+                        connection,
+                        kind,
+                        _opened(run, parts, kind),
+                        summary,
+                        period,
+                        replace and kind in (asked, "performance"),
+                    )
+            owners.check(summary)
+            for path, found in zip(run.paths, files, strict=True):
+                _require_use(path.name, found, asked)
+            if summary.unmatched and not summary.matched:
+                raise FileError(
+                    "\n  ".join(
+                        [
+                            "No row matches an ad that Keykin has. Import the ads first.",
+                            *(f"{line}." for line in summary.unmatched.examples[:3]),
+                        ]
+                    ),
+                    "Use the same --advertiser for both.",
+                )
+    return summary
+
+
+def _save(
+    connection: Connection, kind: Kind, parts: Iterator[Any], summary: Summary, period: Period | None, replace: bool
+) -> None:
+    if kind == "ads":
+        save_ads(connection, parts, summary, replace)
+    elif kind == "performance":
+        save_reports(connection, parts, summary, period, replace)
+    elif kind == "queries":
+        save_queries(connection, parts, summary, period)
+    else:
+        from keykin.ads.store.documents import save_owned_documents
+
+        def documents() -> Iterator[tuple[str, Document]]:
+            for part in parts:
+                yield from read_products(part) if isinstance(part, Table) else read_document_lines(part)
+
+        summary.counts["documents"] = save_owned_documents(connection, documents())
+
+
+@contextmanager
+def _refusing_whole() -> Iterator[None]:
+    try:
+        yield
+    except KeykinError as error:
+        error.args = (f"{error} Nothing was imported.",)
+        raise
+
+
+@contextmanager
+def _transaction(run: Import) -> Iterator[Connection]:
+    """A dry run does all the work too, so that its summary and its refusals are the real ones."""
+    # The collector would walk millions of rows again and again, and they hold no cycles.
+    gc.disable()
+    try:
+        with suppress(_DryRunOverError), changing(run.store) as connection:
+            yield connection
+            if run.dry_run:
+                raise _DryRunOverError
+    finally:
+        gc.enable()
+
+
+def _opened(run: Import, parts: list[_Part], kind: Kind) -> Iterator[Table | Reading]:
+    for reading, layout in parts:
+        if kind in reading.facts.kinds:
+            progress = run.steps(f"Reading {kind} from {reading.source.name}")
+            reading = reading._replace(progress=progress, is_first=kind == reading.facts.kinds[0])
+            yield Table(reading).read_as(layout) if layout else reading
+            progress(1)
+
+
+def _plan(run: Import, path: Path, folder: Path, owners: Owners, asked: Kind | None, unused: set[str]) -> list[_Part]:
+    """The parts of a file that are to be read. Other sheets are passed over, and a file with none is refused."""
+    sources = unpack(path, folder, run.options.encoding)
+    parts: list[_Part] = []
+    closest: Table | None = None
+    passed: list[str] = []
+    for source in sources:
+        reading = Reading(
+            source, FileFacts(source.name, [], "JSON Lines"), run.options, owners, run.summary, quietly("")
+        )
+        if len(sources) > 1 and not source.is_text():
+            passed.append(source.name)
+        elif source.is_json():
+            reading.facts.kinds = [_json_kind(source, asked)]
+            parts.append(_Part(reading, None))
+        elif layout := _layout(table := Table(reading), asked, len(sources) == 1, parts):
+            reading.facts.kinds = [asked] if asked else _kinds(table, layout)
+            reading.facts.layout, reading.facts.language = layout.name, table.language.name * table.is_headed
+            unused &= set(table.missing_columns())
+            if not (table.is_empty() and len(sources) > 1):
+                parts.append(_Part(reading, layout))
+        elif not table.is_empty() or len(sources) == 1:
+            passed.append(source.name)
+            closest = table if not closest or len(table.columns) > len(closest.columns) else closest
+    if not parts:
+        raise _refusal(path.name, closest, asked, unused)
+    if passed:
+        run.summary.note(f"Passed over: {', '.join(passed)[:400]}.")
+    for reading, _ in parts:
+        if not (reading.source.is_sheet or reading.source.is_xml()):
+            reading.facts.encoding, reading.facts.sample = reading.source.encoding, reading.source.sample()
+    return parts
+
+
+def _json_kind(source: Source, asked: Kind | None) -> Kind:
+    if asked in ("performance", "queries"):
+        raise FileError(f"{source.name} is JSON, but {asked} can be read only from tables: CSV, TSV, xlsx or xls.")
+    if asked:
+        return asked
+    lines = decode_lines(source.lines(quietly(""), LONGEST_JSON), dict)
+    names = {name for _, line in islice(lines, 100) if isinstance(line, dict) for name in line}
+    return "ads" if ("snippet" not in names and names & {"id", "keywords"}) or not names else "documents"
+
+
+def _layout(table: Table, asked: Kind | None, is_alone: bool, earlier: list[_Part]) -> Layout | None:
+    # Whoever names both the kind and columns means it, whatever the table looks like.
+    for layout in table.layouts[: None if asked and table.options.columns else 1]:
+        # Amazon's workbooks end with a sheet that lists column names, and notes are no list of keywords.
+        is_legend = (
+            table.reading.source.is_sheet
+            and not table.has("query")
+            and any(part.layout and part.layout.mixed_rows and part.layout != layout for part in earlier)
+        )
+        if is_legend or (layout == PLAIN_LIST and not (is_alone and (asked or table.options.values))):
+            continue
+        if asked is None or (asked in layout.kinds and (asked != "performance" or table.has("impressions"))):
+            return layout
+    return None
+
+
+def _kinds(table: Table, layout: Layout) -> list[Kind]:
+    """What to take from a table that nobody gave a kind."""
+    if len(layout.kinds) == 1:
+        return list(layout.kinds)
+    has_figures = any(cell.strip(" -") for cell in table.sample("impressions"))
+    holds: dict[Kind, bool] = {
+        # Figures by id, or by keyword alone, are for ads that Keykin has.
+        "ads": layout.mixed_rows
+        or table.has("group", "group_id", "keywords")
+        or not has_figures
+        or bool(table.options.values),
+        "performance": has_figures,
+        "queries": table.has("volume"),
+    }
+    return [kind for kind in layout.kinds if holds[kind]]
+
+
+def _refusal(name: str, table: Table | None, asked: Kind | None, unused: set[str]) -> FileError:
+    lack, advice = WANTED[asked]
+    if not table:
+        return FileError(f"{name} has no {lack}.")
+    if not any(table.header) or (table.is_empty() and not table.is_headed):
+        return FileError(f"{name} is empty, or has no header row with the names of its columns.")
+    if missing := [column for column in table.missing_columns() if column in unused]:
+        return _no_such_column(table.reading, missing[0], asked)
+    message, fields = f"{table.name} has no {lack}.", FIELDS[asked] if asked else ALL_FIELDS
+    if asked and table.layouts and asked not in (layout := table.layouts[0]).kinds:
+        message = f'{table.name} has no {lack}: its layout is "{layout.name}".'
+        advice = " or ".join(f"`keykin import {kind}`" for kind in layout.kinds) + f" reads it. If not: {advice}"
+    return table.column_error(message, advice, fields)
+
+
+def _no_such_column(reading: Reading, column: str, asked: Kind | None) -> FileError:
+    if reading.source.is_json():
+        return FileError(f'{reading.source.name} is JSON, and has no column named "{column}".')
+    message = f'{reading.source.name} has no column named "{column}".'
+    return Table(reading).column_error(message, "", FIELDS[asked] if asked else ALL_FIELDS)
+
+
+def _require_use(name: str, parts: list[_Part], asked: Kind | None) -> None:
+    if not any(part.reading.facts.is_used for part in parts):
+        reading, layout = parts[0]
+        kind = asked or reading.facts.kinds[0]
+        examples = [f"{line}." for part in parts for line in part.reading.facts.skipped.examples][:3]
+        wanted = "ad" if kind == "ads" and not layout else _USABLE[kind]
+        raise FileError("\n  ".join([f"{name} has no usable {wanted}.", *examples]), " ".join(reading.summary.advice))

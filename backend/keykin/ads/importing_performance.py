@@ -1,53 +1,45 @@
 """Import performance data, so that nothing counts twice."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
-from keykin.ads.importing import Import, open_directory
+from keykin.ads.importing_ads import open_directory
 from keykin.ads.readers.days import Period
 from keykin.ads.readers.performance import PerformanceTable, Sums
-from keykin.ads.readers.summary import Summary
-from keykin.ads.readers.tables import read_tables
+from keykin.ads.readers.summary import OverlapError, Summary
+from keykin.ads.readers.tables import Table
 from keykin.ads.store.ads import Connection
 from keykin.ads.store.performance import WHOLE_AD, Figures, Scope, clear_periods, partly_overlapped, save_performance
-from keykin.core.errors import KeykinError
 
 
-def import_performance(run: Import, advertiser: str, period: Period | None = None, *, replace: bool = False) -> Summary:
+def save_reports(
+    connection: Connection, tables: Iterable[Table], summary: Summary, period: Period | None, replace: bool
+) -> None:
     """Each file replaces, for the ads that it carries, the stored periods that its own contains.
 
     With `replace` it also drops those that it overlaps in part, which otherwise refuse it.
     """
     reports: dict[tuple[str, Period], Sums] = {}
-    with run.transaction() as connection:
-        directory = cache(partial(open_directory, connection))
-        for opened in run.sources():
-            with opened as source:
-                usable = 0
-                for found in read_tables(source, "performance", run.options, run.summary):
-                    table = PerformanceTable(found, advertiser, directory)
-                    for owner, days, sums in table.reports(period):
-                        _merge(reports, (owner, days), sums, run.summary)
-                    usable += table.usable
-                run.require(usable, source, "row of impressions")
-        directory.cache_clear()
-        saving = run.steps("Saving")
-        _drop_contained(reports)
-        for (owner, days), sums in reports.items():
-            _make_room(connection, owner, days, sums, replace, run.summary)
-            save_performance(connection, _figures(owner, days, sums), days)
-        saving(1)
+    directory = cache(partial(open_directory, connection))
+    for table in tables:
+        for owner, days, sums in PerformanceTable(table, directory).reports(period):
+            _merge(reports, (owner, days), sums, summary)
+    directory.cache_clear()
+    _drop_contained(reports)
+    for (owner, days), sums in reports.items():
+        _make_room(connection, owner, days, sums, replace, summary)
+        save_performance(connection, _figures(owner, days, sums), days)
     impressions = sum(row[0] for sums in reports.values() for row in sums.values())
     clicks = sum(row[1] for sums in reports.values() for row in sums.values())
-    run.summary.counts = {"impressions": impressions, "clicks": clicks, "unmatched": len(run.summary.unmatched)}
+    summary.matched = sum(map(len, reports.values()))
+    summary.counts |= {"impressions": impressions, "clicks": clicks, "unmatched": len(summary.unmatched)}
     if periods := sorted({days for _, days in reports}):
-        run.summary.notes.append(f"Period: {', '.join(map(str, periods[:12]))}{', ...' * (len(periods) > 12)}.")
-    if run.summary.unmatched:
-        run.summary.notes.append(
-            "Rows match only ads that Keykin has: import the ads first, for the same --advertiser."
+        summary.note(f"Period: {', '.join(map(str, periods[:12]))}{', ...' * (len(periods) > 12)}.")
+    if summary.unmatched:
+        summary.note(
+            "Rows match only ads that Keykin has: import the ads first.", "Use the same --advertiser for both."
         )
-    return run.summary
 
 
 def _merge(reports: dict[tuple[str, Period], Sums], key: tuple[str, Period], sums: Sums, summary: Summary) -> None:
@@ -55,7 +47,7 @@ def _merge(reports: dict[tuple[str, Period], Sums], key: tuple[str, Period], sum
     report = reports.setdefault(key, sums)
     if report is not sums:
         if repeated := len(report.keys() & sums.keys()):
-            summary.notes.append(f"{repeated:,} rows for {key[1]} stand in two files or sheets. The later ones count.")
+            summary.note(f"{repeated:,} rows for {key[1]} stand in two files or sheets. The later ones count.")
         report.update(sums)
 
 
@@ -79,14 +71,15 @@ def _make_room(connection: Connection, owner: str, days: Period, sums: Sums, rep
         ads = {ad for ad, keyword, _ in sums if (keyword == WHOLE_AD) == whole_ads}
         scope = Scope(owner, sorted(ads), whole_ads, *days)
         if not replace and (overlap := partly_overlapped(connection, scope)):
-            raise KeykinError(
+            raise OverlapError(
                 f'The period {days} partly overlaps one that the ad "{overlap.ad}" of {owner} already has '
                 f"({Period(overlap.first_day, overlap.last_day)}), so some days would count twice. Import a period "
-                "that contains it or lies outside it, or add --replace to drop the earlier rows that touch its days."
+                "that contains it or lies outside it.",
+                "Or add --replace to drop the earlier rows that touch its days.",
             )
         replaced += clear_periods(connection, scope)
     if replaced:
-        summary.notes.append(f"Replaced {replaced:,} earlier rows of {owner}'s ads for {days}.")
+        summary.note(f"Replaced {replaced:,} earlier rows of {owner}'s ads for {days}.")
 
 
 def _figures(owner: str, days: Period, sums: Sums) -> Iterator[Figures]:

@@ -29,6 +29,8 @@ Trigger = Literal["typed", "requested"]
 EventType = Literal["typed", "accepted", "removed", "dismissed", "restored", "offered", "seen", "sense"]
 Match = Literal["broad", "phrase", "exact"]
 Status = Literal["enabled", "paused", "removed"]
+# The liveliest first.
+STATUSES: tuple[Status, ...] = "enabled", "paused", "removed"
 
 # In the order in which they are built. Every model has the first.
 METHODS = ("synonyms", "legacy", "blend")
@@ -86,6 +88,8 @@ class AdChange(msgspec.Struct, gc=False):
     # These two speak only for the keywords that they name.
     match_types: dict[str, list[Match]] | None = None
     statuses: dict[str, Status] | None = None
+    # Negatives to take away before any are added.
+    dropped_negatives: list[str] | None = None
 
 
 class Query(NamedTuple):

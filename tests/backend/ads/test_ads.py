@@ -1,7 +1,7 @@
 import json
 
 from keykin.ads.readers import ads as ad_tables
-from keykin.core.records import Ad
+from keykin.core.records import Ad, Campaign
 
 EDITOR = """\
 Campaign|Ad Group|Criterion Type|Keyword#Original|Keyword|Headline 2|Headline 1|Headline 1 position|Description|URL
@@ -39,16 +39,33 @@ def test_an_editor_export_gives_groups_with_their_text_and_negatives(load_on_any
     assert (summary.counts, len(summary.skipped)) == ({"ads": 2, "negatives": 2}, 0)
     text = "Fresh Sencha | Loose Leaf", "Picked in May.", "https://tea.example/"
     assert list(load_on_any.ads().values()) == [
-        Ad("Tea / Green", "acme", ["sencha"], *text, ["green tea diet", "recipe"]),
-        Ad("Gifts / Green", "acme", ["tea set"]),
+        Ad(
+            "Tea / Green",
+            "acme",
+            ["sencha"],
+            *text,
+            ["[green tea diet]", "recipe"],
+            "enabled",
+            {"sencha": ["exact", "phrase"]},
+            {},
+            Campaign("Tea", "google"),
+        ),
+        Ad(
+            "Gifts / Green",
+            "acme",
+            ["tea set"],
+            match_types={"tea set": ["broad"]},
+            campaign=Campaign("Gifts", "google"),
+        ),
     ]
 
 
 def test_a_microsoft_row_may_name_its_group_by_number_alone(load):
     summary = load("ads", MICROSOFT)
-    expected = Ad("Tea / Dark", "acme", ["oolong"], "Dark Teas | Shop Now", negatives=["instant", "bags"])
+    expected = Ad("Tea / Dark", "acme", ["oolong"], "Dark Teas | Shop Now", negatives=['"instant"', '"bags"'])
+    expected.match_types, expected.campaign = {"oolong": ["exact"]}, Campaign("Tea", "microsoft")
     assert list(load.ads().values()) == [expected]
-    assert ["jobs" in line for line in summary.skipped.examples] == [True]
+    assert summary.notes == ['No campaign is known to use the list "77", so it blocks nothing yet.']
 
 
 def test_amazon_sheets_old_and_current(load):
@@ -68,8 +85,15 @@ def test_amazon_sheets_old_and_current(load):
     names = [["Campaign", "Ad Group", "Keyword"], ["Create", "Update", "Archive"]]
     load("ads", {"Campaigns": old}, {"Kampagnen": current, "Config": names})
     assert list(load.ads().values()) == [
-        Ad("Mugs / Large", "acme", ["big mug"], negatives=["plastic"]),
-        Ad("Tassen / Klein", "acme", ["espressotasse"], negatives=["papier"]),
+        Ad(
+            "Mugs / Large",
+            "acme",
+            ["big mug"],
+            negatives=['"plastic"'],
+            match_types={"big mug": ["exact"]},
+            campaign=Campaign("Mugs", "amazon"),
+        ),
+        Ad("Tassen / Klein", "acme", ["espressotasse"], negatives=["papier"], campaign=Campaign("Tassen", "amazon")),
     ]
 
 
@@ -82,7 +106,7 @@ def test_partial_reports_only_add_in_whichever_order_they_come(load_on_any):
     load("ads", "Campaign,Ad group,Keyword\nTea,Green,matcha\n", advertiser="rival")
     green = load.ads()["Tea / Green"]
     assert (green.keywords, green.description) == (["sencha", "matcha"], "Picked in May.")
-    assert green.negatives == ["cold", "green tea diet", "free", "recipe"]
+    assert green.negatives == ["cold", "[green tea diet]", "[free]", "recipe"]
     assert load.ads()["Tea / Old / Green"].negatives == load.ads("rival")["Tea / Green"].negatives == []
 
 
@@ -95,7 +119,7 @@ def test_replace_drops_only_what_the_table_carries(load):
         replace=True,
     )
     assert load.keywords() == {"Tea / Green": ["matcha", "gyokuro"], "Gifts / Green": ["tea set"]}
-    assert "green tea diet" in load.ads()["Tea / Green"].negatives
+    assert "[green tea diet]" in load.ads()["Tea / Green"].negatives
 
 
 def test_a_group_without_its_campaign_is_the_namesake_that_shares_a_keyword(load):

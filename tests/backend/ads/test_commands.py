@@ -17,10 +17,10 @@ OWN = "Campaign,Ad group,Keyword,Match type\n=Tea,Green,sencha,Exact\n=Tea,,bags
 
 
 def test_an_import_ends_with_a_summary(keykin, load):
-    done = keykin.attempt("import", "ads", load.file(OWN + "=Tea,Green\n"), "--dry-run")
+    done = keykin.attempt("import", "ads", load.file(OWN + "=Tea,Green,a,b,c\n"), "--dry-run")
     assert done.stdout == "Dry run, nothing changed: ads 1, negatives 1, skipped 1.\n"
     assert "table with one keyword a row, in English" in done.stderr
-    assert "line 4: too few cells" in done.stderr
+    assert "line 4: too many cells" in done.stderr
     load("ads", OWN)
     figures = load.file("Keyword,Views,Clicks\nsencha,5,1\nchai,2,0\n")
     options = "--advertiser", "acme", "--column", "impressions=Views", "--from", "2026-05-01", "--to", "2026-05-02"

@@ -103,7 +103,7 @@ def test_the_day_column_gives_the_period(load):
     load("performance", plain(*(f"Tea / Green,sencha,1,0,2026-05-0{day}" for day in (1, 2, 3)), more=",Day"))
     unclear = plain("Tea / Green,sencha,10,0,03/05/2026", "Tea / Green,sencha,100,0,04/05/2026", more=",Day")
     assert "--day-first" in load.refusal("performance", unclear)
-    assert "beyond --from" in load.refusal("performance", unclear, period=may(1, 3), options=Options(day_first=True))
+    assert "Leave out --from" in load.refusal("performance", unclear, period=may(1, 3), options=Options(day_first=True))
     assert "2026-05-01" in load.refusal("performance", unclear, options=Options(day_first=True))
     assert load.impressions() == {GREEN: 3}
     load("performance", unclear, options=Options(day_first=True), replace=True)

@@ -20,14 +20,14 @@ def counts(load):
 def test_search_terms_add_up_within_an_import_and_never_across_imports(load_on_any):
     assert load_on_any("queries", TERMS, TERMS).counts == {"queries": 1}
     assert counts(load_on_any) == {("acme", "té verde"): 1205}
-    load_on_any("queries", TERMS, "query,count\nté verde,10\n")
-    assert counts(load_on_any) == {("acme", "té verde"): 1215}
+    load_on_any("queries", TERMS, TERMS.replace(",5\n", ",15\n").replace("1.200", "0"))
+    assert counts(load_on_any) == {("acme", "té verde"): 1220}
 
 
 def test_planner_volumes_are_not_added(load):
     header = "Keyword Stats\nKeyword\tAvg. monthly searches\tSearches: Jul 2025\n"
     load("queries", header + "\t5500\t1\nsencha\t500\t1\nchai\t\t\n", header + "sencha\t500\t2\n")
-    assert counts(load) == {("acme", "sencha"): 500, ("acme", "chai"): 0}
+    assert counts(load) == {("acme", "sencha"): 500}
 
 
 def test_a_public_log_keeps_its_inches_and_says_what_is_too_rare(load):

@@ -72,8 +72,9 @@ def test_a_broken_row_is_reported_and_costs_no_other(load):
         ",hats,on",
     ]
     summary = load("ads", "\n".join(rows))
-    assert load.keywords() == {"g": ["clogs"]}
-    causes = ["2: too many cells", "3: too few cells", "4: its quotes", "5: a spreadsheet", "7: it has no ad group"]
+    assert load.keywords() == {"g": ["boots", "clogs"]}
+    assert "too few cells (1, from line 3)" in summary.notes[0]
+    causes = ["2: too many cells", "4: its quotes", "5: a spreadsheet", "7: it has no ad group"]
     assert all(f"line {cause}" in line for cause, line in zip(causes, summary.skipped.examples, strict=True))
 
 

@@ -1,25 +1,40 @@
-"""Ads from a table or from JSON Lines."""
+"""Ad groups, campaigns and lists of negatives from a table."""
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Annotated
+from functools import lru_cache
+from typing import NamedTuple
 
 import msgspec
 
-from keykin.ads.readers.cells import is_product_target, read_keyword, read_list, row_kind, storable
-from keykin.ads.readers.files import Source, read_lines
-from keykin.ads.readers.groups import Groups, Mention, Reference
-from keykin.ads.readers.languages import mentions
-from keykin.ads.readers.summary import Summary
+from keykin.ads.readers.cells import (
+    RowKind,
+    is_product_target,
+    read_keyword,
+    read_list,
+    read_match,
+    read_statuses,
+    row_kind,
+    storable,
+)
+from keykin.ads.readers.groups import GROUP_CELLS, ROW_TYPE, Groups, Mention, Reference, level_of
+from keykin.ads.readers.languages import bare, mentions
 from keykin.ads.readers.tables import Table
-from keykin.core.errors import KeykinError
-from keykin.core.records import MAX_KEYWORDS, MAX_TEXT, MAX_TITLE, AdChange, Name
+from keykin.ads.store.ads import ACCOUNT_LIST
+from keykin.core.records import MAX_KEYWORDS, MAX_NAME, MAX_TEXT, MAX_TITLE, STATUSES, Match, Status
 
 _HELD_GROUPS = 60_000
-_INSERTION = re.compile(r"\{keyword:([^{}]*)\}", re.IGNORECASE)
+# {KeyWord:default}, {LOCATION(City):default}, {COUNTDOWN(2026-05-01 00:00:00,5)} and their like.
+_INSERTION = re.compile(
+    r"\{(?:=|keyword|location|(?:global_)?countdown|customizer|param\d)(?:[^{}():]|\([^{}()]*+\))*+(?::([^{}]*+))?\}",
+    re.IGNORECASE,
+)
+_ABOUT = "is_negative", "keyword_status", "status", "serving", "group_status", "campaign_status", "level"
+_LISTS = "keywords", "negatives", "campaign_negatives", "account_negatives"
 
-Items = Annotated[list[object], msgspec.Meta(max_length=MAX_KEYWORDS)]
+# The match type and status of each row on which a keyword stands.
+Uses = tuple[tuple[Match | None, Status | None], ...]
 
 
 class Asset(msgspec.Struct):
@@ -29,80 +44,177 @@ class Asset(msgspec.Struct):
 
 
 class Gathered(msgspec.Struct, gc=False):
-    """What the rows of one group, or of one campaign outside its groups, say."""
+    """What the rows say of one group, of one campaign outside its groups, or of one list of negatives."""
 
     line: int
-    keywords: list[str] = []
-    negatives: list[str] = []
+    keywords: dict[str, Uses] = {}
+    # With their marks, and the names of lists. False for those that the account has deleted.
+    negatives: dict[str, bool] = {}
+    lists: dict[str, bool] = {}
     titles: str = ""
     descriptions: str = ""
     url: str = ""
+    status: Status | None = None
+    campaign_status: Status | None = None
+    campaign_type: str = ""
 
     def absorb(self, other: "Gathered") -> None:
-        self.keywords += other.keywords
-        self.negatives += other.negatives
+        for text, uses in other.keywords.items():
+            self.keywords[text] = tuple(dict.fromkeys(self.keywords.get(text, ()) + uses))
+        for ours, theirs in (self.negatives, other.negatives), (self.lists, other.lists):
+            ours |= {text: applies or ours.get(text, False) for text, applies in theirs.items()}
         self.add_text(other.titles, other.descriptions, other.url)
+        self.status, self.campaign_status = other.status or self.status, other.campaign_status or self.campaign_status
+        self.campaign_type = other.campaign_type or self.campaign_type
 
     def add_text(self, titles: str, descriptions: str, url: str) -> None:
         self.titles = _joined(self.titles, titles, MAX_TITLE)
         self.descriptions = _joined(self.descriptions, descriptions, MAX_TEXT)
         self.url = self.url or storable(url, MAX_TEXT)
 
-    @property
-    def title(self) -> str:
-        return self.titles.replace("\n", " | ")[:MAX_TITLE]
+    def text(self) -> tuple[str | None, str | None, str | None]:
+        """The title, description and URL, where the rows have them."""
+        title = self.titles.replace("\n", " | ")[:MAX_TITLE]
+        return title or None, self.descriptions.replace("\n", " ") or None, self.url or None
 
-    @property
-    def description(self) -> str:
-        return self.descriptions.replace("\n", " ")
+    def types_and_statuses(self) -> tuple[dict[str, list[Match]], dict[str, Status]]:
+        """By keyword. Beside keywords with marks, one without is broad; otherwise its match type is unknown."""
+        distinct = set(self.keywords.values())
+        is_typed, has_status, settled = _settled(frozenset(distinct))
+        keywords = self.keywords.items()
+        types = {text: settled[uses][0] for text, uses in keywords} if is_typed else {}
+        return types, {text: status for text, uses in keywords if (status := settled[uses][1])} if has_status else {}
+
+
+@lru_cache(4096)
+def _settled(distinct: frozenset[Uses]) -> tuple[bool, bool, dict[Uses, tuple[list[Match], Status | None]]]:
+    """A keyword has its liveliest status, and the match types under which it is not removed."""
+    settled = {}
+    for uses in distinct:
+        kept = [match for match, status in uses if status != "removed"] or [match for match, _ in uses]
+        types: set[Match] = {match or "broad" for match in kept}
+        settled[uses] = sorted(types), min((status for _, status in uses if status), key=STATUSES.index, default=None)
+    every = [use for uses in distinct for use in uses]
+    return any(match for match, _ in every), any(status for _, status in every), settled
+
+
+class _About(NamedTuple):
+    """What a row's marker cells say. Few rows differ in them."""
+
+    kind: RowKind
+    uses: Uses
+    group_status: Status | None
+    campaign_status: Status | None
+    # As `level_of` gives it.
+    level: str
 
 
 class AdTable:
-    def __init__(self, table: Table, advertiser: str) -> None:
-        if table.has("group") and table.has("impressions") and "ad" not in table.options.columns:
+    def __init__(self, table: Table) -> None:
+        if table.has("group") and (table.has("impressions") or not table.has("keyword", "negative", *_LISTS)):
             # In a report, this is the id of one of the group's several texts.
-            table.columns.pop("ad", None)
-        self._table, self._groups = table, Groups(table, advertiser)
+            table.read_as(table.layout._replace(ignores=("ad",) if table.has("keyword", *_LISTS) else ("ad", "id")))
+        self._table, self._groups = table, Groups(table)
         self._gathered: dict[Mention, Gathered] = {}
-        self.carried = 0
-        self._has_groups = table.has("group", "group_id", "parent", self._groups.fields[1])
+        self._lists: dict[tuple[str, str], Gathered] = {}
+        # A bulk file refers to a list by its number.
+        self._list_names: dict[str, str] = {}
+        self._has_groups = table.has("group", "group_id", "parent", self._groups.fields[0])
+        self._has_keyword = table.has("keyword", "negative", "line")
         # Whether each row is a whole ad. Any other table may have been filtered.
-        self.is_complete = table.has("keywords", "negatives") and not table.has("keyword", "negative")
+        self.is_complete = table.has("keywords", "negatives") and not self._has_keyword and not table.options.values
 
     def groups(self) -> Iterator[tuple[Reference, Gathered]]:
-        """Each ad group, and each campaign with negatives of its own. A large table may give one in several parts."""
-        table, groups = self._table, self._groups
-        fields = "keyword", "negative", "keywords", "negatives", "list", "is_negative", "title", "description", "url"
-        start, mixed = len(groups.fields), table.layout.mixed_rows
+        """Each ad group, and each campaign that has rows of its own. A large table may give one in several parts."""
+        table, groups, gathered = self._table, self._groups, self._gathered
+        mixed, about = table.layout.mixed_rows, lru_cache(4096)(self._about)
         # A report's URL is one keyword's, and a bulk file's is the ad's only beside a headline.
         ad_urls = not (mixed or (table.has("impressions", "clicks") and table.has("keyword")))
-        match_field = table.first_of("criterion", "match")
-        for line, cells in table.rows(*groups.fields, match_field, *fields, joined=("title", "description")):
-            mention, row_type = groups.mention(cells), cells[start - 2]
-            match, keyword, negative, keywords, negatives, listed, flag, title, description, url = cells[start:]
-            if listed and mentions(listed, "list"):
-                table.skip(line, "it names a list of negatives, whose keywords are not in the file", negative)
-                continue
-            kind = row_kind(row_type, match, flag, groups.typed_rows)
-            if keyword and kind != "other" and not is_product_target(keyword, match):
-                self._add(line, mention, keyword, kind == "negative")
-            if negative:
-                self._add(line, mention, negative, True)
-            if keywords or negatives:
-                self.is_complete &= mention not in self._gathered
-                for cell, is_negative in (keywords, kind == "negative"), (negatives, True):
-                    for item in read_list(cell):
-                        self._add(line, mention, item, is_negative)
+        markers = table.first_of("criterion", "match"), "account_match", *_ABOUT
+        named = "name" if mixed else "", "list", "keyword_or_list", "negative", *_LISTS
+        own = table.first_of("keyword", "line"), table.first_of("campaign_type", "product" if mixed else "")
+        texts = "title", "description", "url" if ad_urls or table.has("title") else ""
+        start = GROUP_CELLS + len(markers)
+        has_more = table.has(*named[1:], "parent")
+        for line, cells in table.rows(*groups.fields, *markers, *own, *texts, *named * has_more, joined=texts[:2]):
+            mention, row = groups.mention(cells), about(cells[ROW_TYPE], *cells[GROUP_CELLS:start])
+            keyword, campaign_type, title, description, url, *more = cells[start:]
+            if keyword and (row.kind == "other" or is_product_target(keyword, cells[GROUP_CELLS])):
+                keyword = ""
+            elif not (mixed or keyword or title or description or (url and ad_urls) or any(more)):
+                table.skip(line, "it has no keyword")
+            if any(more) or row.level.startswith(("in ", "list")):
+                self._read_lists(line, mention, row, keyword, cells, more or [""] * len(named))
+            elif keyword:
+                self._add(line, mention, keyword, row.kind == "negative", row.uses)
             if title or (not mixed and (description or (url and ad_urls))):
                 # Ad extensions have headlines too.
-                if _names_ad(mention) and (not groups.typed_rows or row_type.lower().endswith("ad")):
+                is_ad = not groups.typed_rows or cells[ROW_TYPE].lower().endswith("ad")
+                if is_ad and _names_ad(mention) and (keyword or row.uses[0][1] != "removed"):
                     self._of(line, mention).add_text(_texts(title), _texts(description), url)
-            elif not (mixed or keyword or negative or keywords or negatives):
-                table.skip(line, "it has no keyword")
+            if (row.group_status or row.campaign_status or campaign_type) and any(mention[1:]):
+                found = self._of(line, mention)
+                found.status = row.group_status or found.status
+                found.campaign_status = row.campaign_status or found.campaign_status
+                found.campaign_type = campaign_type or found.campaign_type
             # In a bulk file a later row may still name a parent, or add ad text.
-            if len(self._gathered) >= _HELD_GROUPS and not mixed:
+            if len(gathered) >= _HELD_GROUPS and not mixed:
                 yield from self._hand_over()
         yield from self._hand_over()
+
+    def lists(self) -> Iterator[tuple[str, str, Gathered]]:
+        """After `groups`: each list of negatives, with its owner and name."""
+        return ((owner, self._list_name(key), found) for (owner, key), found in self._lists.items())
+
+    def _about(self, row_type: str, match: str, account_match: str, flag: str, *more: str) -> _About:
+        *statuses, scope = more
+        own, group, campaign = read_statuses(*statuses)
+        level = level_of(row_type) if self._groups.typed_rows else ""
+        kind = row_kind(row_type, match + account_match, flag, self._groups.typed_rows)
+        if level == "campaign":
+            campaign = campaign or own
+        elif level == "group" or (self._table.has("keywords") and not self._has_keyword):
+            group, own = group or own, None
+        elif account_match or mentions(scope, "account"):
+            level = "in account"
+        elif not level and mentions(f"{scope} {match}", "campaign"):
+            level = "in campaign"
+        return _About(kind, ((read_match(match or account_match), own),), group, campaign, level)
+
+    def _read_lists(
+        self, line: int, mention: Mention, row: _About, keyword: str, cells: list[str], more: list[str]
+    ) -> None:
+        """A row with more than a keyword for its group: negatives at any level, or lists of them."""
+        name, listed, keyword_or_list, negative, keywords, *negatives = more
+        owner, parent, own_id = mention[0], cells[ROW_TYPE - 1], cells[ROW_TYPE + 1]
+        campaign = owner, "", mention[2], "", mention[4], "", ""
+        if row.level == "list":
+            self._list_names[own_id] = name
+        elif row.level == "in list":
+            listed = parent
+        elif row.level == "in campaign" and mentions(cells[ROW_TYPE], "list"):
+            listed = own_id
+        elif mentions(keyword_or_list, "list"):
+            listed, negative = negative, ""
+        if listed and any(campaign[1:]):
+            self._of(line, campaign).lists[listed] = bool(keyword or negative) or row.uses[0][1] != "removed"
+        is_negative = row.kind == "negative" or (bool(listed) and not _names_ad(mention))
+        level = campaign if row.level == "in campaign" else mention
+        in_list = ACCOUNT_LIST if row.level == "in account" else listed or None
+        if keyword:
+            self._add(line, level if is_negative else mention, keyword, is_negative, row.uses, in_list)
+        if negative:
+            # Beside a keyword, the row's match type and status are the keyword's.
+            self._add(line, level, negative, True, _UNKNOWN if keyword else row.uses, None if keyword else in_list)
+        if keywords or negatives[0]:
+            self.is_complete &= mention not in self._gathered
+        for item in read_list(keywords):
+            self._add(line, level if is_negative else mention, item, is_negative, row.uses, in_list)
+        alone = not (keyword or keywords)
+        places = (level, in_list if alone else None), (campaign, None), (mention, ACCOUNT_LIST)
+        for cell, (place, its_list) in zip(negatives, places, strict=True):
+            for item in read_list(cell):
+                self._add(line, place, item, True, row.uses if alone else _UNKNOWN, its_list)
 
     def _hand_over(self) -> Iterator[tuple[Reference, Gathered]]:
         merged: dict[Reference, Gathered] = {}
@@ -111,35 +223,69 @@ class AdTable:
                 first.absorb(gathered)
         self._gathered.clear()
         for reference, gathered in merged.items():
-            if problem := reference.fault() or _too_many(gathered):
+            if gathered.lists:
+                gathered.lists = {self._list_name(key): applies for key, applies in gathered.lists.items()}
+            too_many = len(gathered.keywords) > MAX_KEYWORDS and f"its ad group has more than {MAX_KEYWORDS:,} keywords"
+            if problem := reference.fault() or too_many:
                 self._table.skip(gathered.line, problem, repr(reference.id or reference.ad_group.as_id()))
-            elif not (reference.id or any(reference.ad_group)):
-                self._table.skip(gathered.line, "its campaign or ad group is not named anywhere in the file")
-            else:
-                self.carried += len(gathered.keywords) + len(gathered.negatives)
+            elif reference.id or any(reference.ad_group):
                 yield reference, gathered
+            elif gathered.keywords or gathered.negatives or gathered.lists:
+                self._table.skip(gathered.line, "its campaign or ad group is not named anywhere in the file")
 
-    def _add(self, line: int, mention: Mention, typed: str, negative: bool) -> None:
+    def _add(
+        self, line: int, mention: Mention, typed: str, negative: bool, uses: Uses, in_list: str | None = None
+    ) -> None:
         keyword = read_keyword(typed)
         if isinstance(keyword, str):
             self._table.skip(line, keyword, repr(typed))
             return
-        negative = negative or keyword.negative
+        if keyword.match != "broad":
+            uses = ((keyword.match, uses[0][1]),)
+        if negative or keyword.negative:
+            if found := self._holder(line, mention, typed, in_list):
+                match, status = uses[0]
+                marked = keyword._replace(match=match or "broad").marked
+                found.negatives[marked] = status in (None, "enabled") or found.negatives.get(marked, False)
         # Only Amazon has keywords straight under a campaign: its brand campaigns may have no groups.
-        in_campaign = (mention[2] or mention[4]) and (negative or (self._has_groups and self._table.has("entity")))
-        if in_campaign or _names_ad(mention):
-            gathered = self._of(line, mention)
-            (gathered.negatives if negative else gathered.keywords).append(keyword.text)
-        elif self._has_groups or (negative and self._table.has("campaign")):
-            self._table.skip(line, "it has no campaign or ad group" if negative else "it has no ad group", typed)
+        elif _names_ad(mention) or ((mention[2] or mention[4]) and self._has_groups and self._table.has("entity")):
+            keywords = (self._gathered.get(mention) or self._of(line, mention)).keywords
+            if (earlier := keywords.setdefault(keyword.text, uses)) is not uses and uses[0] not in earlier:
+                keywords[keyword.text] = earlier + uses
         else:
-            raise KeykinError(
+            self._leave_out(line, "it has no ad group", typed, self._has_groups)
+
+    def _holder(self, line: int, mention: Mention, typed: str, in_list: str | None) -> Gathered | None:
+        """Where a negative goes."""
+        if in_list is None and bare(mention[2]) == "accountlevel":
+            in_list = ACCOUNT_LIST
+        if in_list is not None:
+            return self._lists.setdefault((mention[0], in_list), Gathered(line))
+        if any(mention[1:]):
+            return self._of(line, mention)
+        self._leave_out(line, "it has no campaign or ad group", typed, self._has_groups or self._table.has("campaign"))
+        return None
+
+    def _leave_out(self, line: int, cause: str, typed: str, has_column: bool) -> None:
+        if not has_column:
+            raise self._table.column_error(
                 f"{self._table.name} has no ad group column, so its keywords cannot be put into ads. Download it again "
-                "with the Campaign and Ad group columns, or name the column with --column group=NAME."
+                "with the Campaign and Ad group columns, or say which column names the group.",
+                "Name the column with --column group=NAME, or the one ad that they are all for with --ad ID. For "
+                "negatives, add --negatives, with --ad ID, --set campaign=NAME, --set list=NAME or "
+                "--set level=account.",
+                ("group", "campaign", "ad", "keyword", "query"),
             )
+        self._table.skip(line, cause, typed)
 
     def _of(self, line: int, mention: Mention) -> Gathered:
         return self._gathered.get(mention) or self._gathered.setdefault(mention, Gathered(line))
+
+    def _list_name(self, key: str) -> str:
+        return storable(self._list_names.get(key) or key, MAX_NAME).replace("\n", " ")
+
+
+_UNKNOWN: Uses = ((None, None),)
 
 
 def _names_ad(mention: Mention) -> bool:
@@ -147,57 +293,17 @@ def _names_ad(mention: Mention) -> bool:
     return bool(group or ad or group_id or parent)
 
 
-def _too_many(gathered: Gathered) -> str | None:
-    too_many = len(gathered.keywords) > MAX_KEYWORDS and len(set(gathered.keywords)) > MAX_KEYWORDS
-    return f"its ad group has more than {MAX_KEYWORDS:,} keywords" if too_many else None
-
-
 def _texts(cell: str) -> str:
-    """One text a line, with the default in place of each {KeyWord:default}."""
+    """One text a line, with its default in place of whatever the platform fills in."""
     if cell.startswith("[{"):
         with suppress(msgspec.DecodeError):
             cell = "\n".join(asset.text for asset in msgspec.json.decode(cell, type=list[Asset]))
-    return _INSERTION.sub(r"\1", cell)
+    if "{" not in cell:
+        return cell
+    return "\n".join(" ".join(text.split()) for text in _INSERTION.sub(r"\1", cell[: 4 * MAX_TEXT]).splitlines())
 
 
 def _joined(earlier: str, more: str, length: int) -> str:
+    if not more:
+        return earlier
     return storable("\n".join(dict.fromkeys(filter(None, f"{earlier}\n{more}".splitlines()))), length)
-
-
-class AdLine(msgspec.Struct, gc=False):
-    id: Name | int
-    advertiser: Name | int | None = None
-    title: str | None = None
-    description: str | None = None
-    url: str | None = None
-    keywords: Items | None = None
-    negatives: Items | None = None
-
-
-def read_ad_lines(source: Source, advertiser: str, summary: Summary) -> Iterator[AdChange]:
-    for number, line in read_lines(source, AdLine, summary):
-        keywords: list[str] = []
-        negatives: list[str] = []
-        for items, found in (line.keywords, keywords), (line.negatives, negatives):
-            for item in items or ():
-                keyword = read_keyword(item) if isinstance(item, str) else "the keyword is not text"
-                if isinstance(keyword, str):
-                    summary.skip(source.name, number, keyword, repr(item))
-                else:
-                    (negatives if keyword.negative else found).append(keyword.text)
-        change = AdChange(
-            id=str(line.id).strip(),
-            advertiser=advertiser if line.advertiser is None else str(line.advertiser).strip() or advertiser,
-            # An empty list clears the field; a list of nothing usable does not.
-            keywords=keywords if keywords or line.keywords == [] else None,
-            title=line.title and storable(line.title, MAX_TITLE),
-            description=line.description and storable(line.description, MAX_TEXT),
-            url=line.url and storable(line.url, MAX_TEXT),
-            negatives=negatives if negatives or line.negatives == [] else None,
-        )
-        if not change.id:
-            summary.skip(source.name, number, "its id is blank")
-        elif change != AdChange(change.id, change.advertiser):
-            yield change
-        elif not (line.keywords or line.negatives):
-            summary.skip(source.name, number, 'it has no "keywords", "negatives", "title", "description" or "url"')

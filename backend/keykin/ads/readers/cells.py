@@ -9,9 +9,10 @@ from typing import Literal
 
 import msgspec
 
-from keykin.ads.readers.languages import bare, mentions
-from keykin.core.errors import KeykinError
-from keykin.text.keywords import Keyword, fault, parse
+from keykin.ads.readers.languages import bare, mentions, which_of
+from keykin.ads.readers.summary import UnclearError
+from keykin.core.records import Match, Status
+from keykin.text.keywords import MAX_LENGTH, Keyword, fault, parse
 
 RowKind = Literal["keyword", "negative", "other"]
 
@@ -25,9 +26,12 @@ _AUTOMATIC_TARGETS = {"close-match", "loose-match", "substitutes", "complements"
 # An apostrophe or ="..." keeps text from a spreadsheet's formulas, and = is what it puts before a leading sign.
 _GUARD = re.compile(r"""^(?:'(?=[-=+@])|=(?=[-+])|="(.*)"$)""")
 _LIST_SEPARATOR = re.compile(r"[,;|\r\n]")
-_TRUE = {"true", "yes", "y", "1"}
+_TRUE = {"true", "yes", "y", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
+# French calls a phrase match "expression exacte".
+_MATCHES: tuple[Match, ...] = "phrase", "exact", "broad"
+_HALTED: tuple[Status, ...] = "paused", "removed"
 
-_LARGEST = 10**12
+_LARGEST, _LONGEST_NUMBER = 10**12, 60
 _NO_VALUE = {"", "-", "–", "—", "n/a", "na", "null"}
 _SPACING = re.compile(r"[\s'’]")
 # The whole part may be grouped in thousands, or in India's lakhs.
@@ -39,8 +43,14 @@ _FORMS = {
 }
 _CENTS = re.compile(r"\d{1,9}(?:[.,]\d\d?)?")
 _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹₩₽₺]|[A-Z]{3})"
+_NAMED_CURRENCY = re.compile(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])|R\$|US\$|[€£₹]")
+_MICROS = re.compile(r"-?\d[\d.,]{0,30}(?:[eE]\+?\d\d?)?")
+_GROUPING = re.compile(r"[.,](?=\d{3}(?!\d))")
 _AMOUNT = re.compile(rf"^{_CURRENCY}|{_CURRENCY}$")
-_RANGE = re.compile(r"([\d.,\s]+?)\s*([KM]?)\s*[-–]\s*[\d.,\s]+[KM]?")
+_RANGE = re.compile(r"(\d[\d.,\s]*+)([KM]?)(?:\s*[-–][\d.,\s]+[KM]?)?", re.IGNORECASE)
+# A credit, as in -1.50, $-1.50 or (1.50).
+_CREDIT = re.compile(r"(\D{0,4})[-−](.+)|\(()(.+)\)")
+_SYMBOLS = {"€": "EUR", "£": "GBP", "R$": "BRL", "₹": "INR", "US$": "USD"}
 
 
 def unguarded(cell: str) -> str:
@@ -49,13 +59,23 @@ def unguarded(cell: str) -> str:
 
 @lru_cache(1 << 16)
 def read_keyword(typed: str) -> Keyword | str:
-    """The keyword, or why there is none."""
-    keyword = parse(unguarded(typed))
-    if problem := fault(keyword.text):
-        return f"the keyword {problem}"
-    if keyword.text.startswith(("#", "err:")) and _SPREADSHEET_ERROR.fullmatch(keyword.text):
+    """The keyword in a cell, or why there is none."""
+    keyword = plain_keyword(unguarded(typed))
+    if (
+        not isinstance(keyword, str)
+        and keyword.text.startswith(("#", "err:"))
+        and _SPREADSHEET_ERROR.fullmatch(keyword.text)
+    ):
         return "a spreadsheet turned the keyword into an error (import the file as it was downloaded)"
     return keyword
+
+
+def plain_keyword(typed: str) -> Keyword | str:
+    """The same for text that no spreadsheet has touched."""
+    if len(typed) > 4 * MAX_LENGTH:
+        return f"the keyword is longer than {MAX_LENGTH} characters"
+    keyword = parse(typed)
+    return f"the keyword {problem}" if (problem := fault(keyword.text)) else keyword
 
 
 def is_product_target(cell: str, match: str) -> bool:
@@ -74,21 +94,43 @@ def row_kind(row_type: str, match: str, negative_flag: str, typed_rows: bool) ->
     return "negative" if mentions(row_type + match, "negative") or negative_flag.lower() in _TRUE else "keyword"
 
 
+@lru_cache(256)
+def read_match(cell: str) -> Match | None:
+    return next((match for match in _MATCHES if mentions(cell, match)), None)
+
+
+def read_status(cell: str) -> Status | None:
+    status: Status | None = which_of(cell, "enabled", "paused", "removed")
+    return status
+
+
+@lru_cache(1024)
+def read_statuses(own: str, status: str, serving: str, group: str, campaign: str) -> tuple[Status | None, ...]:
+    """Of the row, its group and its campaign. A report may tell the last two only as why a keyword does not serve."""
+    found = [read_status(own) or read_status(status), read_status(group), read_status(campaign)]
+    if which_of(status, "serving") or which_of(own, "serving"):
+        return tuple(known or "enabled" for known in found)
+    for reason in _LIST_SEPARATOR.split(f"{status};{serving}"[:500]):
+        state = next((state for state in _HALTED if mentions(reason, state)), None)
+        level = 2 if mentions(reason, "campaign") else 1 if mentions(reason, "group") else 0
+        if level and state:
+            found[level] = found[level] or state
+    return tuple(found)
+
+
 def read_list(cell: str) -> list[str]:
     """The keywords in one cell: a JSON array, or texts between commas, semicolons, bars or line breaks."""
     if cell.startswith('["'):
         with suppress(msgspec.DecodeError):
             return msgspec.json.decode(cell, type=list[str])
+    if cell.startswith("['") and cell.endswith("']"):
+        return cell[2:-2].split("', '")
     return [item for raw in _LIST_SEPARATOR.split(cell) if (item := raw.strip())]
 
 
 def storable(text: str, length: int) -> str:
     """With its accents composed, as a Mac may not have, and without NUL, which PostgreSQL cannot store."""
     return unicodedata.normalize("NFC", text[:length]).replace("\x00", "").strip()
-
-
-class UnclearError(KeykinError):
-    """A value can be read in two ways. Whoever knows the file adds its name."""
 
 
 def read_count(text: str) -> int:
@@ -102,11 +144,15 @@ def read_count(text: str) -> int:
     raise ValueError(text)
 
 
-def read_volume(text: str) -> int:
-    """Keyword Planner may give a range, such as 1K-10K. Its lower end counts."""
-    if not text.isdecimal() and (found := _RANGE.fullmatch(text)):
-        return read_count(found[1]) * {"": 1, "K": 1000, "M": 1_000_000}[found[2]]
-    return read_count(text)
+def read_volume(text: str) -> int | None:
+    """None where it is unknown. Keyword Planner may give 1.5K, or a range such as 1K-10K, whose lower end counts."""
+    if text.lower() in _NO_VALUE:
+        return None
+    if text.isdecimal() or len(text) > _LONGEST_NUMBER or not (found := _RANGE.fullmatch(text)):
+        return read_count(text)
+    if not found[2]:
+        return read_count(found[1].strip())
+    return round(float(found[1].replace(",", ".")) * {"K": 1000, "M": 1_000_000}[found[2].upper()])
 
 
 def read_amount(text: str, decimal: str | None) -> float | None:
@@ -115,14 +161,33 @@ def read_amount(text: str, decimal: str | None) -> float | None:
         return float(text.replace(",", "."))
     if text.lower() in _NO_VALUE:
         return None
-    readings = _readings(text)
+    credit = _CREDIT.fullmatch(text)
+    sign, readings = (-1, _readings("".join(credit.groups("")))) if credit else (1, _readings(text))
     if not readings:
         raise ValueError(text)
     if len(set(readings.values())) == 1:
-        return readings.popitem()[1]
+        return sign * readings.popitem()[1]
     if decimal is None:
-        raise UnclearError(f'"{text}" can be read with either decimal mark. Say which with --decimal . or --decimal ,')
-    return readings[decimal]
+        raise UnclearError(
+            f'"{text}" can be read with either decimal mark.', "Say which: --decimal . or --decimal ,", "decimal"
+        )
+    return sign * readings[decimal]
+
+
+def read_micros(text: str) -> float | None:
+    """Google's API gives money in millionths."""
+    if text.lower() in _NO_VALUE:
+        return None
+    if not _MICROS.fullmatch(text):
+        raise ValueError(text)
+    return float(text if "e" in text.lower() else _GROUPING.sub("", text).replace(",", ".")) / 1e6
+
+
+@lru_cache(256)
+def read_currency(text: str) -> str:
+    """The code in a cell such as USD or 3,50 €, or in a column's name such as Cost (USD). A bare $ does not tell."""
+    found = _NAMED_CURRENCY.search(text[:_LONGEST_NUMBER])
+    return _SYMBOLS.get(found[0], found[0]) if found else ""
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
@@ -133,6 +198,8 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
 
 def _readings(text: str) -> dict[str, float]:
     """The value under each decimal mark that fits."""
+    if len(text) > _LONGEST_NUMBER:
+        return {}
     digits = _AMOUNT.sub("", _SPACING.sub("", unicodedata.normalize("NFKC", text)))
     found = {}
     for decimal, form in _FORMS.items():

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from keykin.ads.readers.cells import UnclearError
 from keykin.ads.readers.languages import LANGUAGES, bare
+from keykin.ads.readers.summary import UnclearError
 
 
 class Period(NamedTuple):
@@ -27,6 +27,7 @@ class Period(NamedTuple):
 
 
 ALL_TIME = Period(date.min, date.max)
+DAY_ORDER_ADVICE = "Say --day-first or --month-first."
 
 _NAME = r"[^\W\d_]{3,10}"
 _DAY = r"\d{1,2}(?:st|nd|rd|th|er|\.?º|\.)?"
@@ -55,7 +56,7 @@ _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 def read_days(texts: Collection[str], day_first: bool | None) -> dict[str, date]:
     """The day of each text that is one. `day_first` settles 01/02/2026 where no other text does."""
-    found = {text: dates[0] for text in texts if (dates := _find(text))}
+    found = {text: dates[0] for text in texts if (dates := _find(text[:100]))}
     day_first = _order(found.values(), day_first)
     days = {text: day for text, match in found.items() if (day := _day(match, day_first))}
     serials = (text for text in texts if re.fullmatch(r"[3-6]\d{4}", text))
@@ -90,7 +91,7 @@ def _order(found: Iterable[re.Match[str]], day_first: bool | None) -> bool:
     if len(shown) == 1:
         return shown.pop()
     if day_first is None and (unclear := [text for either, other, text in pairs if either != other]):
-        raise UnclearError(f'"{unclear[0]}" can be read day first or month first. Say --day-first or --month-first.')
+        raise UnclearError(f'"{unclear[0]}" can be read day first or month first.', DAY_ORDER_ADVICE, "day_first")
     return bool(day_first)
 
 
@@ -105,10 +106,9 @@ def _day(match: re.Match[str], day_first: bool) -> date | None:
     return None
 
 
-@cache
+@lru_cache(256)
 def _month(name: str) -> int:
     """The month whose name starts so in one of the languages, or 0."""
-    from babel.dates import get_month_names
-
-    names = (pair for code in LANGUAGES for pair in get_month_names("wide", locale=code).items())
-    return next((int(month) for month, full in names if bare(full).startswith(bare(name))), 0)
+    names = (pair for language in LANGUAGES.values() for pair in enumerate(language.months, 1))
+    start = bare(name).replace("mrt", "maart")
+    return next((month for month, full in names if bare(full).startswith(start)), 0)

@@ -1,115 +1,219 @@
-"""Open a file as it was downloaded, whether plain, gzipped or zipped, and read it as JSON Lines."""
+"""Unpack a file as it was downloaded, and read it as lines of text or of JSON."""
 
+import codecs
 import gzip
 import io
 import json
-import os
+import re
+import subprocess
+import sys
+import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, TypeVar
+from typing import IO, Any, BinaryIO, TypeVar
 
 import msgspec
 
-from keykin.ads.readers.summary import Summary
-from keykin.core.errors import KeykinError
+from keykin.ads.readers.summary import FileError, UnclearError
 from keykin.core.progress import Progress
 
-# How much of a file can be looked at before it is read.
+# How much of a file its encoding is told from.
 HEAD_BYTES = 16 << 20
+# In characters. A line of JSON is a whole ad.
+LONGEST_ROW, LONGEST_JSON = 8_000_000, 64_000_000
+# Real exports shrink less than a hundredfold.
+MOST_EXPANSION = 250
+MOST_MEMBERS = 500
 
-Bytes = io.BufferedReader
+_GZIP, _ZIP, _XLS = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_WORKBOOK_MEMBERS = {"[Content_Types].xml", "xl/workbook.xml", "mimetype"}
+_NOT_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*")
 
-Line = TypeVar("Line", bound=msgspec.Struct)
+Line = TypeVar("Line")
 
 
-class Source(NamedTuple):
+@dataclass
+class Source:
+    """A plain file, a file out of an archive, or a workbook's sheet."""
+
     name: str
-    data: Bytes
-    # Tells whoever watches how far the reading has come.
-    tick: Callable[[], None]
-
-    def is_workbook(self) -> bool:
-        return self.data.peek().startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    path: Path
+    chosen_encoding: str | None = None
+    is_sheet: bool = False
 
     def is_json(self) -> bool:
         named = self.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson", ".json"))
-        return named or self.first_signs().startswith((b"{", b"[{"))
+        return not self.is_sheet and (named or self.first_signs.startswith((b"{", b"[{")))
 
+    def is_text(self) -> bool:
+        with suppress(FileError):
+            return self.is_sheet or bool(self.encoding)
+        return False
+
+    def is_xml(self) -> bool:
+        return self.first_signs.startswith((b"<?xml", b"<rss", b"<feed", b"<!"))
+
+    @cached_property
     def first_signs(self) -> bytes:
         """The ASCII that the file starts with, without white space, in any encoding."""
-        return self.data.peek()[:1000].translate(None, b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n")
+        return self._head(1000).translate(None, b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n")
+
+    @cached_property
+    def encoding(self) -> str:
+        if self.chosen_encoding or self.is_json():
+            return codecs.lookup(self.chosen_encoding or json.detect_encoding(self._head(4))).name
+        from chardet import EncodingEra, detect
+
+        head = self._head(HEAD_BYTES)
+        found = detect(head, encoding_era=EncodingEra.MODERN_WEB, prefer_superset=True, max_bytes=HEAD_BYTES)
+        name = found["encoding"] or "utf-8"
+        if not found["encoding"] and b"\0" in head:
+            raise FileError(f"{self.name} is neither text nor a workbook. Save it as CSV in UTF-8, or as xlsx.")
+        # One row in Latin-1 must not garble the rows in UTF-8. Held to UTF-8, the file is refused at that row.
+        return codecs.lookup(name if name.lower().startswith("utf") or not _shows_utf8(head) else "utf-8").name
+
+    def sample(self) -> str:
+        """The first line with letters that another encoding would change. Empty for Unicode."""
+        if self.encoding.startswith("utf"):
+            return ""
+        lines = self._head(HEAD_BYTES).decode(self.encoding, "replace").splitlines()
+        return next((" ".join(line[:200].split()) for line in lines if not line.isascii()), "")
+
+    def lines(self, progress: Progress, longest: int = LONGEST_ROW) -> Iterator[str]:
+        size = self.path.stat().st_size
+        encoding = "utf-8" if self.is_sheet else self.encoding
+        with self.path.open("rb") as file, io.TextIOWrapper(file, encoding, newline="") as text:
+            try:
+                # Whole blocks are several times faster than a bounded read of each line.
+                while block := text.read(1 << 20):
+                    if len(end := text.readline(longest)) == longest:
+                        raise FileError(f"{self.name} has a line of more than {longest:,} characters.")
+                    yield from io.StringIO(block + end, newline="")
+                    progress(file.tell() / size)
+            except UnicodeError as error:
+                raise self._undecodable() from error
+
+    def _undecodable(self) -> UnclearError:
+        number, name = 1, self.encoding.upper().removesuffix("-SIG")
+        with self.path.open(encoding=self.encoding, errors="replace") as text, suppress(UnicodeError):
+            while (line := text.readline(LONGEST_ROW)) and "\ufffd" not in line:
+                number += line.endswith("\n")
+        return UnclearError(
+            f"{self.name} line {number} is not {name} text. Type that line again, or save the file as UTF-8.",
+            "If the whole file has another encoding, name it, as in --encoding windows-1252.",
+            "encoding",
+        )
+
+    def _head(self, size: int) -> bytes:
+        with self.path.open("rb") as file:
+            return file.read(size)
+
+
+def _shows_utf8(head: bytes) -> bool:
+    return head.isascii() or any("\ufffd" not in rest[0].decode(errors="replace") for rest in _NOT_ASCII.finditer(head))
+
+
+def unpack(path: Path, folder: Path, encoding: str | None) -> list[Source]:
+    """The file's parts. Those that were packed, or came through a pipe, are written into `folder`."""
+    name = path.name
+    with _readable(name):
+        if not path.is_file():
+            with path.open("rb") as pipe:
+                path = _copy(name, pipe, pipe, folder)
+        with path.open("rb") as file:
+            parts = [
+                (f"{name} [{member}]" if member else name, path if data is file else _copy(name, data, file, folder))
+                for member, data in _members(name, file)
+            ]
+    return [source for name, path in parts for source in _sheets(name, path, folder) or [Source(name, path, encoding)]]
 
 
 @contextmanager
-def open_source(path: Path, progress: Progress) -> Iterator[Source]:
-    with path.open("rb") as file, readable(path.name):
-        size = os.fstat(file.fileno()).st_size if file.seekable() else 0
-        with unpack(file) as data:
-            yield Source(path.name, data, lambda: progress(file.tell() / size if size and not file.closed else 0))
-    progress(1)
-
-
-@contextmanager
-def readable(name: str) -> Iterator[None]:
+def _readable(name: str) -> Iterator[None]:
     """Turn the ways in which a file can be damaged into one message."""
     try:
         yield
     except UnicodeError as error:
-        raise KeykinError(f"{name} is not text in one encoding ({error}). Save it as UTF-8.") from error
+        raise FileError(f"{name} is not text in one encoding ({error}). Save it as UTF-8.") from error
     except (EOFError, gzip.BadGzipFile, zlib.error, zipfile.BadZipFile) as error:
-        raise KeykinError(f"{name} is damaged or cut short ({error}). Download it again.") from error
+        raise FileError(f"{name} is damaged or cut short ({error}). Download it again.") from error
+    except NotImplementedError as error:
+        raise FileError(f"{name} has a password, or is packed in an unusual way. Unzip it first.") from error
 
 
-def unpack(file: Any) -> Bytes:
-    """The contents of a gzip file or of a zip archive with one file in it; anything else as it is."""
-    data = io.BufferedReader(file, HEAD_BYTES) if file.seekable() else file
-    start = data.peek()[:4]
-    if start.startswith(b"\x1f\x8b"):
-        return io.BufferedReader(gzip.GzipFile(fileobj=data), HEAD_BYTES)
-    if start == b"PK\x03\x04":
-        archive = zipfile.ZipFile(data)
-        members = [one for one in archive.infolist() if not (one.is_dir() or one.filename.startswith("__MACOSX"))]
-        if len(members) == 1 and not members[0].flag_bits & 1:
-            # One that is packed in a way that Python cannot read is refused like any other archive.
-            with suppress(NotImplementedError):
-                return io.BufferedReader(archive.open(members[0]), HEAD_BYTES)  # type: ignore[arg-type]
-        data.seek(0)
-    return data
+def _members(name: str, file: Any) -> Iterator[tuple[str, Any]]:
+    """What a gzip file or a zip archive holds, named if there are several. Anything else comes as it is."""
+    start = file.peek()[:4]
+    if start.startswith(_GZIP):
+        yield "", gzip.GzipFile(fileobj=file)
+    elif start != _ZIP or _WORKBOOK_MEMBERS & set((archive := zipfile.ZipFile(file)).namelist()):
+        yield "", file
+    else:
+        members = [one for one in archive.infolist() if not re.search(r"/$|^__MACOSX|(?:^|/)\.\w", one.filename)]
+        if len(members) > MOST_MEMBERS:
+            raise FileError(f"{name} holds more than {MOST_MEMBERS} files. Unzip it, and import those that you need.")
+        for member in members:
+            # The other methods unpack without bound, however little is asked for.
+            if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise NotImplementedError
+            with archive.open(member) as data:
+                yield member.filename * (len(members) > 1), data
+
+
+def _copy(name: str, data: IO[bytes], packed: IO[bytes], folder: Path) -> Path:
+    start = packed.tell() if data is not packed else 0
+    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as copy:
+        while block := data.read(1 << 20):
+            copy.write(block)
+            if data is not packed and copy.tell() > (1 << 16) + MOST_EXPANSION * max(packed.tell() - start, 0):
+                raise FileError(f"{name} unpacks to more than {MOST_EXPANSION} times its size. Unpack it first.")
+    return Path(copy.name)
+
+
+def _sheets(name: str, path: Path, folder: Path) -> list[Source]:
+    with path.open("rb") as file:
+        if file.read(4) not in (_ZIP, _XLS):
+            return []
+    from keykin.ads.readers import workbooks
+
+    folder = Path(tempfile.mkdtemp(dir=folder))
+    done = subprocess.run([sys.executable, "-P", workbooks.__file__, path, folder], capture_output=True)
+    if done.returncode == workbooks.UNREADABLE:
+        why = done.stdout.decode(errors="replace").strip()[:200]
+        raise FileError(f"{name} cannot be read as a workbook ({why}). Unzip it, or save it as xlsx with no password.")
+    if done.returncode:
+        raise FileError(
+            f"{name} needs far more memory or time than a workbook of its size should. Look for a stray cell far "
+            "below or beside the table (Ctrl+End goes there), or save the table as CSV."
+        )
+    if not (sheets := msgspec.json.decode(done.stdout)):
+        raise FileError(f"{name} is empty.")
+    return [Source(f"{name} [{sheet}]", folder / str(at), is_sheet=True) for at, sheet in enumerate(sheets)]
 
 
 def read_requests(file: BinaryIO, kind: type[Line]) -> Iterator[tuple[int, Line | str]]:
+    """A batch's lines as they arrive, in the form of `decode_lines`."""
+    with _readable("The batch"):
+        for _, data in _members("The batch", file):
+            with io.TextIOWrapper(data, json.detect_encoding(data.peek(4)[:4]), "surrogateescape") as lines:
+                yield from decode_lines(lines, kind)
+
+
+def decode_lines(lines: Iterator[str], kind: type[Line]) -> Iterator[tuple[int, Line | str]]:
     """For every line that is not blank: its number, and what it holds or why it cannot be used."""
-    with readable("The batch"):
-        yield from _decode(unpack(file), kind, errors="surrogateescape")
-
-
-def read_lines(source: Source, kind: type[Line], summary: Summary) -> Iterator[tuple[int, Line]]:
-    """The usable lines of a file to import, with their numbers."""
-    summary.recognised(source.name, "JSON Lines")
-    if source.first_signs().startswith(b"[{"):
-        raise KeykinError(f"{source.name} is one JSON array. Write one object a line, as `jq -c '.[]'` does.")
-    for number, line in _decode(source.data, kind, errors="strict"):
-        if isinstance(line, str):
-            summary.skip(source.name, number, "not a valid line", line)
-        else:
-            yield number, line
-        if not number % 4096:
-            source.tick()
-
-
-def _decode(data: Bytes, kind: type[Line], errors: str) -> Iterator[tuple[int, Line | str]]:
     decode = msgspec.json.Decoder(kind).decode
-    with io.TextIOWrapper(data, json.detect_encoding(data.peek()[:4]), errors) as lines:
-        for number, line in enumerate(lines, 1):
-            # Files that were joined keep a byte-order mark at each seam.
-            if text := line.strip().lstrip("\ufeff"):
-                try:
-                    yield number, decode(text)
-                except UnicodeError:
-                    yield number, "It is not UTF-8"
-                except (msgspec.DecodeError, RecursionError) as error:
-                    whole = text.startswith("{") and text.endswith("}")
-                    yield number, str(error) if whole else "Each line must be one whole JSON object, {...}"
+    for number, line in enumerate(lines, 1):
+        # Files that were joined keep a byte-order mark at each seam.
+        if text := line.strip().lstrip("\ufeff"):
+            try:
+                yield number, decode(text)
+            except UnicodeError:
+                yield number, "It is not UTF-8"
+            except (msgspec.DecodeError, RecursionError) as error:
+                whole = text.startswith("{") and text.endswith("}")
+                yield number, str(error) if whole else "Each line must be one whole JSON object, {...}"

@@ -1,104 +1,154 @@
 """A file as numbered rows of cells, whatever saved it."""
 
 import csv
-import io
-from collections import deque
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
+from xml.parsers import expat
 
-from keykin.ads.readers.files import HEAD_BYTES, Source
-from keykin.core.errors import KeykinError
+import msgspec
+
+from keykin.ads.readers.files import LONGEST_JSON, LONGEST_ROW, Source
+from keykin.ads.readers.summary import FileError
+from keykin.core.progress import Progress
 
 # The header must be among a table's first rows.
 TOP_ROWS = 60
+# As in a spreadsheet.
+MOST_COLUMNS = 16_384
 
 # A row has no cells (None) where its quotes do not pair up.
 Row = tuple[int, Any]
 
 _SEPARATORS = "\t,;|"
-_NARROW = ["utf_8", "cp1252"]
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_LONGEST_CELL = 4_000_000
+_ITEMS = ["item"], ["entry"]
+_FEED_FIELDS = "id", "title", "description", "summary", "link", "mpn", "gtin", "product_type"
 
 
 class Grid(NamedTuple):
-    name: str
     rows: Iterator[Row]
-    # Empty for a sheet, whose cells are also numbers, dates and errors.
+    # Empty for a sheet, whose cells are also numbers.
     separator: str
 
 
-def read_grids(source: Source, known_columns: Callable[[list[str]], int]) -> Iterator[Grid]:
-    """Each sheet of a workbook, or a text file split at the separator that gives the most known columns."""
-    if source.is_workbook():
-        yield from _sheets(source)
-        return
-    csv.field_size_limit(_LONGEST_CELL)
-    with io.TextIOWrapper(source.data, _encoding(source), newline="") as lines:
-        top = [line.lstrip("\ufeff") for line in islice(lines, TOP_ROWS)]
+def read_grid(source: Source, known_columns: Callable[[list[str]], int], progress: Progress) -> Grid:
+    """Text is split at the separator that gives the most known columns, or else at the commonest."""
+    if source.is_sheet:
+        return Grid(map(msgspec.json.Decoder(tuple[int, list[Any]]).decode, source.lines(progress, LONGEST_JSON)), "")
+    if source.is_xml():
+        return Grid(_feed_rows(source), "\t")
+    csv.field_size_limit(LONGEST_ROW)
+    lines = source.lines(progress)
+    top = [line.lstrip("\ufeff") for line in islice(lines, TOP_ROWS)]
+    filled = [text for line in top if (text := line.strip().rstrip(_SEPARATORS))]
 
-        def best_header(separator: str) -> int:
-            return max((known_columns(cells or []) for _, cells in _split(iter(top), separator)), default=0)
+    def merit(separator: str) -> tuple[int, int, int]:
+        known = max((known_columns(cells or []) for _, cells in _split(iter(top), separator)), default=0)
+        return known * (known > 1), sum(separator in line for line in filled), known
 
-        separator = max(_SEPARATORS, key=best_header)
-        yield Grid(source.name, _split(chain(top, lines), separator), separator)
+    separator, (known, split_lines, _) = max(((one, merit(one)) for one in _SEPARATORS), key=lambda pair: pair[1])
+    if max((line.count(separator) for line in top), default=0) >= MOST_COLUMNS:
+        raise FileError(f"{source.name} has more than {MOST_COLUMNS:,} columns.")
+    if not known and 2 * split_lines <= len(filled):
+        return Grid(_list_rows(chain(top, lines)), "\n")
+    return Grid(_split(chain(top, lines), separator), separator)
 
 
-def _encoding(source: Source) -> str:
-    from charset_normalizer import from_bytes
-
-    head = source.data.peek()
-    if len(head) == HEAD_BYTES:
-        head = head[: head.rfind(b"\n")]
-    # Keywords full of signs mislead the library's ranking. UTF-16 has NULs, and no other text is UTF-8 by chance.
-    is_wide = b"\0" in head[:1000]
-    found = from_bytes(head, cp_isolation=_ENCODINGS if is_wide else _NARROW, threshold=1, preemptive_behaviour=False)
-    if not is_wide and any("utf_8" in match.could_be_from_charset for match in found):
-        return "utf_8"
-    if (best := found.best()) is None:
-        raise KeykinError(f"{source.name} is neither text nor a workbook. Save it as CSV in UTF-8, or as xlsx.")
-    return best.encoding
+def _list_rows(lines: Iterator[str]) -> Iterator[Row]:
+    """One text a line. Its quotes mark a phrase, unless a spreadsheet had a reason to put them there."""
+    for number, line in enumerate(lines, 1):
+        text = line.strip().rstrip(_SEPARATORS)
+        if text[:1] == text[-1:] == '"' and any(sign in text[1:-1] for sign in '",;'):
+            text = text[1:-1].replace('""', '"')
+        yield number, [text]
 
 
 def _split(lines: Iterator[str], separator: str) -> Iterator[Row]:
     """A stray quote costs its own line, and never swallows the lines after it."""
     taken: list[str] = []
-    again: deque[str] = deque()
+    again: list[str] = []
 
     def feed() -> Iterator[str]:
-        while line := (again.popleft() if again else next(lines, "")):
+        for line in chain([again.pop()] if again else [], lines):
             taken.append(line)
             yield line
+
+    def alone(line: str) -> list[str] | None:
+        try:
+            return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
+        except csv.Error:
+            # Logs with tabs seldom quote, and their quotes are inches.
+            return line.rstrip("\r\n").split("\t") if separator == "\t" else None
 
     number = 1
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
-                if len(taken) > 1 and separator == "\t" and any("\t" in cell for cell in cells):
+                if len(taken) > 1 and _swallowed_rows(cells, separator):
                     raise csv.Error
                 yield number, cells
                 number += len(taken)
                 taken.clear()
             return
         except csv.Error:
-            # Logs with tabs seldom quote, and their quotes are inches.
-            yield number, taken[0].rstrip("\r\n").split("\t") if separator == "\t" else None
-            number += 1
-            again.extendleft(reversed(taken[1:]))
+            # Only the line where it went wrong may start a cell of several lines, so none is read more than thrice.
+            if len(taken) > 1:
+                again.append(taken.pop())
+            yield from enumerate(map(alone, taken), number)
+            number += len(taken)
             taken.clear()
 
 
-def _sheets(source: Source) -> Iterator[Grid]:
-    from python_calamine import CalamineError, CalamineWorkbook
+def _swallowed_rows(cells: list[str], separator: str) -> bool:
+    """Whether two stray quotes have paired up: a cell then holds tabs, or lines with a whole row's separators."""
+    if separator == "\t":
+        return any("\t" in cell for cell in cells)
+    return len(cells) > 2 and any(
+        cell.count(separator) == cell.count("\n") * (len(cells) - 1) and f"{separator} " not in cell
+        for cell in cells
+        if "\n" in cell
+    )
 
-    try:
-        with CalamineWorkbook.from_filelike(source.data) as workbook:
-            for name in workbook.sheet_names:
-                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-                if sheet.start:
-                    yield Grid(f"{source.name} [{name}]", enumerate(sheet.iter_rows(preserve_errors=True), 1), "")
-    except CalamineError as error:
-        raise KeykinError(
-            f"{source.name} cannot be read as a workbook ({error}). Unzip it, or save it as xlsx with no password."
-        ) from error
+
+def _feed_rows(source: Source) -> Iterator[Row]:
+    """The items of a Merchant feed in RSS or Atom, under a header."""
+    parser = expat.ParserCreate(source.chosen_encoding)
+    path: list[str] = []
+    item: dict[str, list[str]] = {}
+    rows: list[Row] = [(1, [name.replace("summary", "short description") for name in _FEED_FIELDS])]
+
+    def start(name: str, attributes: dict[str, str]) -> None:
+        path.append(name.rpartition(":")[2])
+        if len(path) > 100:
+            raise FileError(f"{source.name} is nested more deeply than any product feed.")
+        if path[-1] in _FEED_FIELDS and path[-2:-1] in _ITEMS:
+            item[path[-1]] = [attributes.get("href", "")]
+
+    def text(data: str) -> None:
+        # Markup inside a description is part of its text.
+        name = next((name for parent, name in pairwise(path) if [parent] in _ITEMS), "")
+        if name in item and len(item[name]) < 10_000:
+            item[name].append(data)
+
+    def end(_name: str) -> None:
+        if [path.pop()] in _ITEMS and item:
+            rows.append((parser.CurrentLineNumber, ["".join(item.get(name, ())) for name in _FEED_FIELDS]))
+            item.clear()
+
+    def refuse_entities(*_declaration: object) -> None:
+        raise FileError(f"{source.name} declares XML entities, which no product feed needs. Take out its DOCTYPE.")
+
+    parser.StartElementHandler, parser.CharacterDataHandler, parser.EndElementHandler = start, text, end
+    parser.EntityDeclHandler, parser.buffer_text = refuse_entities, True
+    with source.path.open("rb") as file:
+        try:
+            while block := file.read(1 << 20):
+                parser.Parse(block)
+                if file.tell() - parser.CurrentByteIndex > LONGEST_ROW:
+                    raise FileError(f"{source.name} has a tag of more than {LONGEST_ROW:,} characters.")
+                yield from rows
+                rows.clear()
+            parser.Parse(b"", True)
+            yield from rows
+        except (expat.ExpatError, ValueError, LookupError) as error:
+            raise FileError(f"{source.name} cannot be read as an XML feed: {error}.") from error

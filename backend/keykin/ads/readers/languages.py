@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache
 from importlib.resources import files
+from typing import Any
 
 import msgspec
 
@@ -15,6 +16,7 @@ Columns = dict[str, list[int]]
 
 class Language(msgspec.Struct):
     name: str
+    months: list[str]
     columns: dict[str, list[str]]
     words: dict[str, list[str]]
     decimal: str | None = None
@@ -27,7 +29,7 @@ LANGUAGES = msgspec.toml.decode((files("keykin.ads.readers") / "languages.toml")
 @lru_cache(4096)
 def bare(text: str) -> str:
     """Without case, accents, spaces or punctuation. `%` stays, as it turns a count into a share."""
-    return re.sub(r"[^\w%]|_", "", unicodedata.normalize("NFKD", text).casefold())
+    return re.sub(r"[^\w%]|_", "", unicodedata.normalize("NFKD", text[:200]).casefold())
 
 
 # Later languages are read first, so that English has the last word on a name that they share.
@@ -39,14 +41,23 @@ _NAMES = {
 }
 # "Headline 2", "Cost (USD)" and "Campaign name (Informational only)" are columns; "Impr. (Top)" is another measure.
 _SUFFIXES = {
-    re.compile(r"\d{1,2}\s*$"): ("title", "description"),
-    re.compile(r"[(\[][^()\[\]]*[)\]]\s*$"): ("campaign", "group", "keyword", "cost"),
+    re.compile(r"\d{1,2}$"): ("title", "description"),
+    re.compile(r"[(\[][^()\[\]]*[)\]]$"): (
+        *("campaign", "group", "keyword", "campaign_status", "group_status"),
+        *("cost", "conversions", "value", "low_bid", "high_bid"),
+    ),
 }
+# Google's API names a column by its path, such as `metrics.clicks`.
+_API_RESOURCE = re.compile(
+    r"^(?:metrics|segments|(?:adgroup|campaign|shared|customernegative)criterion|searchtermview|adgroupadad|adgroupad)"
+)
 
 
 def recognise(header: Sequence[str], chosen: Mapping[str, str]) -> Columns:
-    """The columns of a header row. `chosen` names the column of a field, against any other reading."""
-    by_name = {bare(name): field for field, name in chosen.items()}
+    """The columns of a header row. `chosen` names the column of a field, against any other reading; "" is none."""
+    present = set(map(bare, header)) if chosen else set()
+    chosen = {field: name for field, name in chosen.items() if not name or bare(name) in present}
+    by_name = {bare(name): field for field, name in chosen.items() if name}
     ranked: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for position, name in enumerate(header):
         if 0 < len(name) < 200:
@@ -69,16 +80,26 @@ def drop_false_friends(columns: Columns, header: Sequence[str], language: Langua
     """A "Tag" is a day only in a German table, and "Nombre" a count only in a French one."""
     for field in (field for field in ("day", "count") if field not in chosen):
         names = {bare(name) for known in (language, LANGUAGES["en"]) for name in known.columns[field]}
-        if kept := [at for at in columns.pop(field, []) if bare(header[at]) in names]:
+        found = columns.pop(field, [])
+        if kept := [at for at in found if _API_RESOURCE.sub("", bare(header[at])) in names]:
             columns[field] = kept
+        elif field == "count" and (nouns := [at for at in found if bare(header[at]) == "nombre"]):
+            columns.setdefault("name", nouns)
 
 
 def words(meaning: str) -> list[str]:
-    return [word for language in LANGUAGES.values() for word in language.words[meaning]]
+    return [word for language in LANGUAGES.values() for word in language.words.get(meaning, ())]
 
 
+@lru_cache(4096)
 def mentions(text: str, meaning: str) -> bool:
     return any(bare(word) in bare(text) for word in words(meaning))
+
+
+@lru_cache(4096)
+def which_of(text: str, *meanings: str) -> Any:
+    """The meaning that the whole text has, or None."""
+    return next((meaning for meaning in meanings if bare(text) in map(bare, words(meaning))), None)
 
 
 def is_name_of(text: str, field: str) -> bool:
@@ -86,10 +107,11 @@ def is_name_of(text: str, field: str) -> bool:
     return _NAMES.get(bare(text), ("", 0))[0] == field
 
 
+@lru_cache(4096)
 def _field(name: str) -> tuple[str, int] | None:
-    if known := _NAMES.get(bare(name)):
+    if known := _NAMES.get(bare(name)) or _NAMES.get(_API_RESOURCE.sub("", bare(name))):
         return known
     for suffix, fields in _SUFFIXES.items():
-        if (known := _NAMES.get(bare(suffix.sub("", name)))) and known[0] in fields:
+        if (known := _NAMES.get(bare(suffix.sub("", name.strip())))) and known[0] in fields:
             return known[0], known[1] + int(re.sub(r"\D", "", name)[-2:] or 1)
     return None

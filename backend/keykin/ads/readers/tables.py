@@ -2,233 +2,262 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from operator import itemgetter
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from keykin.ads.readers.files import Source
-from keykin.ads.readers.grids import TOP_ROWS, Grid, Row, read_grids
-from keykin.ads.readers.languages import drop_false_friends, language_of, recognise, words
-from keykin.ads.readers.summary import Summary
-from keykin.core.errors import KeykinError
-
-Kind = Literal["ads", "performance", "queries", "documents"]
+from keykin.ads.readers.cells import unguarded
+from keykin.ads.readers.files import LONGEST_JSON, Line, Source, decode_lines
+from keykin.ads.readers.grids import TOP_ROWS, Row, read_grid
+from keykin.ads.readers.languages import bare, drop_false_friends, language_of, recognise, words
+from keykin.ads.readers.layouts import LAYOUTS, Layout
+from keykin.ads.readers.owners import NOT_OWN, Owners
+from keykin.ads.readers.summary import ColumnError, FileError, FileFacts, Summary, UnclearError
+from keykin.core.progress import Progress
 
 # A row that fills two of these is data, even where its campaign is called "Total".
 _NAMING = "ad", "id", "campaign", "group", "keyword", "keywords", "negative", "query", "title", "url"
-_NUMBERS = "impressions", "clicks", "interactions", "cost", "count", "volume"
+_NUMBERS = "impressions", "clicks", "interactions", "cost", "conversions", "value", "count", "volume"
+_LISTED = {"keyword", "keywords", "negative", "negatives", "query", "term"}
 _TOTALS = "|".join(form for word in words("total") for form in (word, word.upper()))
-_CLOSING_ROW = re.compile(rf"\s*(?:(?:{_TOTALS})\s*(?:$|:|[-–—]\s|\()|(?i:{_TOTALS})\s?:|[©@]\s?\d{{4}} Microsoft|```)")
-
-
-class Layout(NamedTuple):
-    name: str
-    # Fields that must all have a column; "a|b" is either.
-    needs: str
-    kinds: tuple[Kind, ...]
-    # Text that stands above the header or in the first rows.
-    sign: str = ""
-    # Campaigns, groups, ad text and keywords each have rows of their own.
-    mixed_rows: bool = False
-    # Fields that mean something else here. A platform's "Ad ID" is one of a group's several texts.
-    ignores: tuple[str, ...] = ()
-    day_first: bool | None = None
-
-    def fits(self, fields: Container[str], top: str) -> bool:
-        return self.sign in top and all(any(one in fields for one in need.split("|")) for need in self.needs.split())
-
-
-_BOTH: tuple[Kind, ...] = ("ads", "performance")
-_IDS = ("ad", "id")
-
-# The first that fits is taken.
-LAYOUTS = (
-    Layout("Amazon bulk sheet", "entity keyword", _BOTH, mixed_rows=True, ignores=_IDS),
-    Layout("Microsoft Advertising bulk file", "type parent", _BOTH, mixed_rows=True, ignores=("ad",)),
-    Layout("Microsoft Advertising bulk file", "type", _BOTH, "format version", mixed_rows=True, ignores=("ad",)),
-    Layout("Google Ads Editor export", "criterion keyword", _BOTH, mixed_rows=True, ignores=_IDS),
-    Layout("product feed", "title url mpn|gtin|category", ("documents",)),
-    Layout("search-terms report", "query impressions|clicks|interactions", ("queries",)),
-    Layout("query log", "query", ("queries",)),
-    Layout("table of keywords with volumes", "keyword volume|count group|ad", (*_BOTH, "queries")),
-    Layout("Keyword Planner list", "keyword|keywords volume", ("queries",)),
-    Layout("query log", "keyword count", ("queries",)),
-    Layout("Microsoft Advertising keyword report", "keyword", _BOTH, "report name", ignores=_IDS, day_first=False),
-    Layout("keyword report", "keyword group impressions|clicks|interactions", _BOTH, ignores=("id",)),
-    Layout("keyword report", "keyword impressions", _BOTH),
-    Layout("table with one keyword a row", "keyword", _BOTH),
-    Layout("table with one ad a row", "keywords|negatives", _BOTH),
-    Layout("negative-keyword report", "negative", ("ads",)),
-    Layout("report per ad", "ad|id|group|group_id impressions", ("performance",)),
-    Layout("table of documents", "title url|id|mpn|gtin|description", ("documents",)),
+_CLOSING_ROW = re.compile(
+    rf"\s*+(?:(?:{_TOTALS})\s*+(?:$|:|[-–—]\s|\()|(?i:{_TOTALS})\s?:|[©@]\s?\d{{4}} Microsoft|```)"
 )
-
-# What a table lacks when it has none of the layouts of a kind, and the fix.
-WANTED: dict[Kind, tuple[str, str]] = {
-    "ads": (
-        "keywords or negatives by ad group",
-        "Export the keywords, or name their column with --column keyword=NAME",
-    ),
-    "performance": (
-        "impressions by keyword or by ad",
-        "Export a keyword report, or name the columns with --column keyword=NAME --column impressions=NAME",
-    ),
-    "queries": ("column of queries", "Name it with --column query=NAME"),
-    "documents": ("titles with links or descriptions", "Name them with --column title=NAME --column url=NAME"),
-}
 
 
 @dataclass(frozen=True)
 class Options:
     """What the user says about the files."""
 
-    # The column name of a field.
+    # The column name of a field, or "" to read none.
     columns: Mapping[str, str] = field(default_factory=dict)
     decimal: str | None = None
     day_first: bool | None = None
+    encoding: str | None = None
+    # What a field is on every row, such as the "ad" that a plain list is for.
+    values: Mapping[str, str] = field(default_factory=dict)
+    # The advertiser behind a name in the files. Several names may be one advertiser.
+    renamed: Mapping[str, str] = field(default_factory=dict)
+
+
+class Reading(NamedTuple):
+    """One pass over a source."""
+
+    source: Source
+    facts: FileFacts
+    options: Options
+    owners: Owners
+    summary: Summary
+    progress: Progress
+    # False where an earlier pass, for another kind, has reported the broken rows.
+    is_first: bool = True
+
+    def skip(self, line: int, cause: str, detail: str = "") -> None:
+        self.summary.skip(self.facts, line, cause, detail)
+
+    def json_lines(self, kind: type[Line]) -> Iterator[tuple[int, str, Line]]:
+        """Each usable line with its number and its owner."""
+        if self.source.first_signs.startswith(b"[{"):
+            raise FileError(f"{self.source.name} is one JSON array. Write one object a line, as `jq -c '.[]'` does.")
+        for number, line in decode_lines(self.source.lines(self.progress, LONGEST_JSON), kind):
+            if isinstance(line, str):
+                self.skip(number, "not a valid line", line)
+                continue
+            name = getattr(line, "advertiser", None)
+            if (owner := self.owners["" if name is None else str(name)]) is None:
+                self.skip(number, NOT_OWN, str(name))
+            else:
+                yield number, owner, line
 
 
 class Table:
     layout: Layout
 
-    def __init__(self, grid: Grid, options: Options, summary: Summary, tick: Callable[[], None]) -> None:
-        self.name, self.separator, self.options, self.summary = grid.name, grid.separator, options, summary
-        self._tick, self._rest = tick, grid.rows
-        first = list(islice(grid.rows, 1000))
+    def __init__(self, reading: Reading) -> None:
+        self.reading, self.name, self.options = reading, reading.source.name, reading.options
+        self.skip, chosen = reading.skip, reading.options.columns
+        self._rest, self.separator = read_grid(
+            reading.source, lambda row: len(recognise(row, chosen)), reading.progress
+        )
+        first = list(islice(self._rest, 1000))
         top = [[_text(cell).strip() for cell in cells or []] for _, cells in first[:TOP_ROWS]] or [[]]
-        start = max(range(len(top)), key=lambda row: len(recognise(top[row], options.columns)))
-        self.header, self._first = top[start], first[start + 1 :]
-        self.titles = [" ".join(filter(None, cells)) for cells in top[:start]]
-        self.columns = recognise(self.header, options.columns)
+        start = _header_row(top, chosen)
+        self.is_headed = start is not None
+        if start is None:
+            self.header, self._first = [f"column {at + 1}" for at in range(max(map(len, top)))], first
+        else:
+            self.header, self._first = top[start], first[start + 1 :]
+        self.titles = [" ".join(filter(None, cells)) for cells in top[: start or 0]]
         self.language = language_of(self.header)
-        drop_false_friends(self.columns, self.header, self.language, options.columns)
-        signs = " ".join(chain(self.titles, *top[start + 1 : start + 3])).lower()
+        self.columns = recognise(self.header, chosen)
+        drop_false_friends(self.columns, self.header, self.language, chosen)
+        self.columns |= {name: [] for name in self.options.values}
+        self._guess_columns()
+        signs = " ".join(chain(self.titles, *top[(start or 0) + 1 :][:2])).lower()
         self.layouts = [layout for layout in LAYOUTS if layout.fits(self.columns, signs)]
+
+    def _guess_columns(self) -> None:
+        """Vague names count only where no column has a clear one."""
+        if "theme" in self.columns and not self.has("group", "group_id", "ad", "id", "volume"):
+            self.columns["group"] = self.columns["theme"]
+        if "term" in self.columns and not self.has(*_LISTED - {"term"}):
+            is_keyword = self.has("group", "ad") and not self.has("impressions")
+            self.columns["keyword" if is_keyword else "query"] = self.columns["term"]
+        if not self.is_headed and not self.has(*_LISTED):
+            if len(self.header) == 1:
+                self.columns["line"] = [0]
+            elif len(self.header) == 2 and not any(
+                cells and _text(cells[0]).isdecimal() for _, cells in self._first[:1]
+            ):
+                self.columns |= {"query": [0], "count": [1]}
+
+    def read_as(self, layout: Layout) -> "Table":
+        self.layout = layout
+        for name in set(layout.ignores) - {*self.options.columns, *self.options.values}:
+            self.columns.pop(name, None)
+        return self
 
     def has(self, *fields: str) -> bool:
         return any(name in self.columns for name in fields)
 
     def first_of(self, *fields: str) -> str:
-        return next((name for name in fields if name in self.columns), "")
+        """The first that the user has named, else the first that the table has."""
+        present = [name for name in fields if name in self.columns]
+        return next((name for name in (*filter(self.options.columns.get, present), *present)), "")
+
+    def is_empty(self) -> bool:
+        return not any(cells is None or any(cells) for _, cells in self._first)
+
+    def column_name(self, name: str) -> str:
+        return "".join(self.header[at] for at in self.columns.get(name, [])[:1])
+
+    def missing_columns(self) -> list[str]:
+        """Those that the user has named."""
+        return [name for name in self.options.columns.values() if name and bare(name) not in map(bare, self.header)]
 
     def sample(self, name: str) -> list[str]:
         """A field's cells in the first rows."""
         positions = self.columns.get(name, [])[:1]
         return [_number(cells[at]) for _, cells in self._first for at in positions if cells and at < len(cells)]
 
-    def skip(self, line: int, cause: str, detail: str = "") -> None:
-        self.summary.skip(self.name, line, cause, detail)
+    def note(self, text: str, advice: str = "") -> None:
+        self.reading.summary.note(f"{self.name}: {text}", advice)
 
-    def note(self, text: str) -> None:
-        self.summary.notes.append(f"{self.name}: {text}")
+    @contextmanager
+    def naming_doubts(self) -> Iterator[None]:
+        """A cell that can be read in two ways does not know its file."""
+        try:
+            yield
+        except UnclearError as error:
+            if error.option != "encoding":
+                error.args = (f"{self.name}: {error}",)
+            raise
+
+    def column_error(self, message: str, advice: str, fields: Sequence[str]) -> ColumnError:
+        names = list(dict.fromkeys(filter(None, self.header)))
+        return ColumnError(f"{message} Its columns are: {', '.join(names)[:400]}.", advice, self.name, names, fields)
 
     def rows(self, *fields: str, joined: Collection[str] = ()) -> Iterator[tuple[int, list[str]]]:
-        """Each data row's line and its cells for these fields, "" where it has none.
+        """Each data row's line, and its owner followed by its cells for these fields, "" where it has none.
 
         Of a field's several columns the first filled one counts, or, if it is `joined`, each on a line of its own.
         """
-        present = [(at, self.columns[name][0]) for at, name in enumerate(fields) if name in self.columns]
-        blank = [""] * len(fields)
-        several = [
-            (at, itemgetter(*self.columns[name]), name in joined)
-            for at, name in enumerate(fields)
-            if len(self.columns.get(name, ())) > 1 and name in ("campaign", "group", *joined)
+        fields, owners = ("advertiser", *fields), self.reading.owners
+        found = [self.columns.get(name, []) for name in fields]
+        found = [
+            one if name in ("campaign", "group", *joined) else one[:1] for name, one in zip(fields, found, strict=True)
         ]
+        self._record(chain.from_iterable(found))
+        single = [(at, one[0]) for at, one in enumerate(found) if len(one) == 1]
+        several = [(at, itemgetter(*one), fields[at] in joined) for at, one in enumerate(found) if len(one) > 1]
+        blank = [self.options.values.get(name, "") for name in fields]
         for line, cells in self._data_rows():
             values = blank.copy()
-            for at, column in present:
+            for at, column in single:
                 # Google writes " --" for nothing.
                 if (cell := cells[column].strip()) != "--":
                     values[at] = cell
             for at, pick_all, join in several:
-                if any(found := pick_all(cells)):
-                    filled = [cell for raw in found if (cell := raw.strip()) and cell != "--"]
+                if any(picked := pick_all(cells)):
+                    filled = [cell for raw in picked if (cell := raw.strip()) and cell != "--"]
                     values[at] = "\n".join(filled if join else filled[:1])
-            yield line, values
+            if (owner := owners[values[0] and unguarded(values[0])]) is not None:
+                values[0] = owner
+                yield line, values
+            elif self.reading.is_first:
+                self.skip(line, NOT_OWN, values[0])
+
+    def _record(self, positions: Iterator[int]) -> None:
+        facts = self.reading.facts
+        read = {*facts.columns_read, *(self.header[at] for at in positions)}
+        facts.columns_read = [name for name in self.header if name in read]
+        facts.columns_not_read = [name for name in self.header if name and name not in read]
 
     def _data_rows(self) -> Iterator[Row]:
-        widths, header, totals = self._widths(), self.header, 0
+        header, width, widest = self.header, len(self.header), self._widest()
         naming = [at for name in _NAMING for at in self.columns.get(name, [])[:2]]
+        skip = self.skip if self.reading.is_first else lambda *_: None
+        totals, short, first_name = 0, [], header[0]
         for line, cells in chain(self._first, self._rest) if self.separator else self._sheet_rows():
-            if not line % 8192:
-                self._tick()
             if cells is None:
-                self.skip(line, "its quotes do not pair up")
+                skip(line, "its quotes do not pair up")
                 continue
-            fits = len(cells) in widths
-            if not fits or not _fills_two(cells, naming):
+            if (size := len(cells)) < width:
+                cells = cells + [""] * (width - size)
+            if size > widest or not _fills_two(cells, naming):
                 if not any(map(str.strip, cells)):
                     continue
                 if any(map(_CLOSING_ROW.match, cells)):
                     totals += 1
                     continue
-            if not fits:
-                size = "many" if len(cells) > len(header) else "few"
-                self.skip(line, f"too {size} cells", f"{len(cells)}, where the header has {len(header)}")
+            if size > widest:
+                skip(line, "too many cells", f"{size}, where the header has {width}")
             # Files that were joined repeat their header.
-            elif cells[0].lstrip("\ufeff") != header[0] or cells[1:] != header[1:]:
+            elif cells[0].lstrip("\ufeff") != first_name or cells[1:] != header[1:]:
+                if size < width and any(header[size:]):
+                    short.append(line)
                 yield line, cells
         if totals:
             self.note(f"left out {totals:,} total or footer row{'s' * (totals > 1)}.")
+        if short:
+            self.note(
+                f"rows with too few cells ({len(short):,}, from line {short[0]}) were read as ending in empty ones."
+            )
 
-    def _widths(self) -> set[int]:
-        """The header's, and the rows' usual one if it differs only by a separator at the end of each line."""
-        named = max(at for at, name in enumerate(self.header, 1) if name)
+    def _widest(self) -> int:
+        """The header's width, or the rows' usual one if they only add separators at the end of each line."""
         rows = [cells for _, cells in self._first if cells]
         usual = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
-        padded = usual >= named and not any(any(cells[named:]) for cells in rows if len(cells) == usual)
-        return {len(self.header), usual} if padded else {len(self.header)}
+        padded = not any(any(cells[len(self.header) :]) for cells in rows if len(cells) == usual)
+        return max(len(self.header), usual * padded)
 
     def _sheet_rows(self) -> Iterator[Row]:
-        numbers = {at for name in _NUMBERS for at in self.columns.get(name, [])}
+        numbers = {at for name in (*_NUMBERS, "low_bid", "high_bid") for at in self.columns.get(name, [])}
         writers = [_number if at in numbers else _text for at in range(len(self.header))]
         for line, cells in chain(self._first, self._rest):
             yield line, [cell if type(cell) is str else write(cell) for cell, write in zip(cells, writers, strict=True)]
 
 
-def read_tables(source: Source, kind: Kind, options: Options, summary: Summary) -> Iterator[Table]:
-    """The file's tables of this kind. A workbook's other sheets are passed over; a file with none is refused."""
-    if source.is_json():
-        raise KeykinError(f"{source.name} is JSON. `keykin import {kind}` reads tables: CSV, TSV, xlsx or xls.")
-    others: list[Table] = []
-    found: Layout | None = None
-    for grid in read_grids(source, lambda cells: len(recognise(cells, options.columns))):
-        table = Table(grid, options, summary, source.tick)
-        # Whoever names columns means this command, whatever the table looks like.
-        layouts = [one for one in table.layouts[: None if options.columns else 1] if kind in one.kinds]
-        if found and found.mixed_rows:
-            # Amazon's workbooks end with a sheet that lists column names.
-            layouts = [one for one in layouts if one == found]
-        if layouts and all(map(table.has, options.columns)) and (kind != "performance" or table.has("impressions")):
-            found = table.layout = layouts[0]
-            for name in set(table.layout.ignores) - set(options.columns):
-                table.columns.pop(name, None)
-            if table.sample(next(iter(table.columns))):
-                summary.recognised(table.name, f"{table.layout.name}, in {table.language.name}")
-            yield table
-        elif not others or len(table.columns) > len(others[0].columns):
-            others = [table]
-    if not found:
-        raise KeykinError(_refusal(source.name, others, kind))
-
-
-def _refusal(name: str, tables: Sequence[Table], kind: Kind) -> str:
-    if not tables or not (any(tables[0].header) or tables[0].columns):
-        return f"{name} is empty, or has no header row with the names of its columns."
-    table = tables[0]
-    columns = f"Its columns are: {', '.join(filter(None, table.header))[:400]}."
-    if missing := [column for field, column in table.options.columns.items() if not table.has(field)]:
-        return f'{table.name} has no column named "{missing[0]}". {columns}'
-    if not table.layouts or kind in table.layouts[0].kinds:
-        return f"{table.name} has no {WANTED[kind][0]}. {WANTED[kind][1]}. {columns}"
-    layout = table.layouts[0]
-    commands = " or ".join(f"`keykin import {other}`" for other in layout.kinds)
-    return (
-        f'{table.name} has no {WANTED[kind][0]}: its layout is "{layout.name}", which {commands} reads. '
-        "To read it here all the same, name its columns with --column."
-    )
+def _header_row(top: list[list[str]], chosen: Mapping[str, str]) -> int | None:
+    """The row that names the most known columns, else the first of the fullest. None if the first row is data."""
+    known = [recognise(cells, chosen) for cells in top]
+    filled = [sum(map(bool, cells)) for cells in top]
+    first = next((row for row, count in enumerate(filled) if count), 0)
+    if max(map(len, top)) == 1:
+        # In a list, "keyword" further down is a keyword. Only titles stand above a header.
+        named = (row for row, found in enumerate(known[: first + 6]) if found.keys() & {*_LISTED, *chosen})
+        return next(
+            (row for row in named if row == first or not any(cells[0].islower() for cells in top[: row + 1] if cells)),
+            None,
+        )
+    row = max(range(len(top)), key=lambda row: (len(known[row]), not known[row] and filled[row]))
+    if len(known[row]) == 1 and row > first and filled[row] <= max(filled[:row]):
+        # One known word among the data makes no header.
+        row = filled.index(max(filled))
+    return None if not known[row] and any(cell.isdecimal() for cell in top[row]) else row
 
 
 def _fills_two(cells: list[str], positions: list[int]) -> bool:
@@ -242,10 +271,8 @@ def _fills_two(cells: list[str], positions: list[int]) -> bool:
 
 
 def _text(cell: Any) -> str:
-    """A sheet's cell as it was typed. An error cell gives its code, such as #NAME?."""
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return str(getattr(cell, "value", cell))
+    """A sheet's cell as it was typed."""
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
 def _number(cell: Any) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-import msgspec
 import sqlalchemy as sa
 
 from keykin.ads.store import publications
@@ -44,6 +43,14 @@ negative_lists = sa.Table(
     CATALOGUE,
     sa.Column("advertiser", sa.Text, primary_key=True),
     sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("negatives", sa.Text, nullable=False),
+)
+
+# The negatives of an ad or a campaign that were stored before match types were, and that no file has marked since.
+unmarked_negatives = sa.Table(
+    "unmarked_negatives",
+    CATALOGUE,
+    *(sa.Column(name, sa.Text, primary_key=True) for name in ("advertiser", "level", "name")),
     sa.Column("negatives", sa.Text, nullable=False),
 )
 
@@ -117,8 +124,29 @@ def stored_lists(connection: sa.Connection, advertiser: str | None) -> dict[str,
 
 
 def save_campaign(connection: sa.Connection, advertiser: str, stored: StoredCampaign) -> None:
-    name, *about = msgspec.structs.astuple(stored.campaign)
-    upsert_rows(connection, campaigns, [(advertiser, name, packed(stored.negatives), packed(stored.lists), *about)])
+    save_campaigns(connection, advertiser, [stored])
+
+
+def save_campaigns(connection: sa.Connection, advertiser: str, stored: Iterable[StoredCampaign]) -> None:
+    rows = (
+        (advertiser, one.name, packed(negatives), packed(lists), one.platform, one.type, one.status)
+        for one, negatives, lists in stored
+    )
+    upsert_rows(connection, campaigns, rows)
+
+
+def campaign_names(connection: sa.Connection, advertiser: str) -> Iterable[str]:
+    return connection.scalars(sa.select(campaigns.c.name).filter_by(advertiser=advertiser)).all()
+
+
+def stored_unmarked(connection: sa.Connection, advertiser: str) -> dict[tuple[str, str], set[str]]:
+    """By level ("ad" or "campaign") and name."""
+    rows = connection.execute(unmarked_negatives.select().filter_by(advertiser=advertiser))
+    return {(level, name): set(unpacked(negatives)) for _, level, name, negatives in rows}
+
+
+def save_unmarked(connection: sa.Connection, advertiser: str, level: str, name: str, negatives: set[str]) -> None:
+    upsert_rows(connection, unmarked_negatives, [(advertiser, level, name, packed(sorted(negatives)))])
 
 
 def save_list(connection: sa.Connection, advertiser: str, name: str, negatives: list[str]) -> None:
@@ -167,7 +195,7 @@ def own_negatives(store: Store, advertiser: str, ad_id: str) -> list[str]:
 
 
 def stored_ids(connection: sa.Connection, advertiser: str) -> Iterable[str]:
-    return connection.scalars(sa.select(ads.c.id).filter_by(advertiser=advertiser))
+    return connection.scalars(sa.select(ads.c.id).filter_by(advertiser=advertiser)).all()
 
 
 def save_ads(connection: sa.Connection, changes: Iterable[AdChange]) -> int:
@@ -204,16 +232,28 @@ def _apply(change: AdChange, ad: Ad) -> None:
     ad.url = ad.url if change.url is None else change.url
     if change.keywords is not None:
         ad.keywords = list(dict.fromkeys(ad.keywords + change.keywords if change.adds_only else change.keywords))
-    if change.negatives is not None:
-        ad.negatives = list(dict.fromkeys(ad.negatives + change.negatives if change.adds_only else change.negatives))
+    if change.negatives is not None or change.dropped_negatives:
+        stored = ad.negatives if change.adds_only or change.negatives is None else []
+        ad.negatives = changed_negatives(stored, change.negatives or [], change.dropped_negatives or [])
     ad.status = change.status or ad.status
-    if change.match_types or change.statuses or ad.match_types or ad.statuses:
-        kept, given = set(ad.keywords), change.match_types or {}
-        if change.adds_only:
-            given = {text: sorted({*types, *ad.match_types.get(text, ())}) for text, types in given.items()}
-        ad.match_types = {text: types for text, types in (ad.match_types | given).items() if text in kept}
-        statuses = (ad.statuses | (change.statuses or {})).items()
-        ad.statuses = {text: status for text, status in statuses if text in kept and status != "enabled"}
+    types, statuses = change.match_types or {}, change.statuses or {}
+    if change.adds_only and ad.match_types:
+        types, statuses = dict(types), dict(statuses)
+        for text in types.keys() & ad.match_types.keys():
+            others = set(ad.match_types[text]).difference(types[text])
+            if others and statuses.get(text, "enabled") != "enabled" and text not in ad.statuses:
+                # It is still enabled under a match type that this file leaves out.
+                types[text] = [] if statuses.pop(text) == "removed" else types[text]
+            types[text] = sorted({*types[text], *others})
+    if types or statuses or ad.match_types or ad.statuses:
+        types, statuses, kept = ad.match_types | types, ad.statuses | statuses, set(ad.keywords)
+        ad.match_types = types if kept.issuperset(types) else {text: types[text] for text in types if text in kept}
+        ad.statuses = {text: status for text, status in statuses.items() if status != "enabled" and text in kept}
+
+
+def changed_negatives(stored: list[str], added: list[str], dropped: list[str]) -> list[str]:
+    gone = set(dropped).difference(added)
+    return [text for text in dict.fromkeys(stored + added) if text not in gone]
 
 
 def _records(rows: Iterable[sa.Row[*tuple[Any, ...]]]) -> Iterator[Ad]:

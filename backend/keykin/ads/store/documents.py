@@ -89,6 +89,15 @@ def find_documents(
     return [Document(*row) for row in rows]
 
 
+def read_documents(store: Store, advertiser: str | None = None) -> Iterator[tuple[str, Document]]:
+    """Each with its owner, in order of arrival."""
+    query = sa.select(*documents.c[("advertiser", *Document.__struct_fields__)]).order_by(documents.c.key)
+    query = query.filter_by(advertiser=advertiser) if advertiser else query
+    with store.catalogue.read() as connection:
+        for owner, *fields in connection.execute(query.execution_options(yield_per=2000)):
+            yield owner, Document(*fields)
+
+
 def visible_version(store: Store, advertiser: str) -> str:
     """Changes whenever the documents that the advertiser may see do. Empty if there are none."""
     sql = _version_sql(store.catalogue.engine.dialect)

@@ -1,6 +1,6 @@
 """What people searched for: plain query logs, an account's search terms, and Keyword Planner's estimates."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache
 from typing import Literal, NamedTuple
@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import sqlalchemy as sa
 
 from keykin.core.records import PUBLIC, Query
-from keykin.core.store.bulk import upsert_rows
+from keykin.core.store.bulk import delete_rows, upsert_rows
 from keykin.core.store.database import CATALOGUE, Store
 
 queries = sa.Table(
@@ -54,10 +54,14 @@ estimates = sa.Table(
 )
 
 
+# A search term's ad, text and first day.
+TermKey = tuple[str, str, date]
+
+
 class SearchTerm(NamedTuple):
     """What one query brought one ad in one period. `ad` is empty if the report has no ad groups.
 
-    An ad's periods never overlap, so rows can be added up. All time runs from `date.min` to `date.max`.
+    A term's periods in an ad never overlap, so rows can be added up. All time runs from `date.min` to `date.max`.
     """
 
     advertiser: str
@@ -95,6 +99,18 @@ def save_search_terms(connection: sa.Connection, rows: Iterable[SearchTerm]) -> 
     upsert_rows(connection, search_terms, ((*row[:3], *map(day, row[3:5]), *row[5:]) for row in rows))
 
 
+def search_terms_in(connection: sa.Connection, advertiser: str, first: date, last: date) -> Sequence[TermKey]:
+    """The rows that touch these days."""
+    terms = search_terms.c
+    query = sa.select(terms.ad, terms.text, terms.first_day).filter_by(advertiser=advertiser)
+    return [tuple(row) for row in connection.execute(query.where(terms.first_day <= last, terms.last_day >= first))]
+
+
+def delete_search_terms(connection: sa.Connection, advertiser: str, keys: Iterable[TermKey]) -> None:
+    day = cache(date.isoformat)
+    delete_rows(connection, search_terms, ((advertiser, ad, text, day(first)) for ad, text, first in keys))
+
+
 def save_estimates(connection: sa.Connection, rows: Iterable[Estimate]) -> None:
     upsert_rows(connection, estimates, ((*row[:2], *map(date.isoformat, row[2:4]), *row[4:]) for row in rows))
 
@@ -117,13 +133,21 @@ def save_queries(connection: sa.Connection, counts: Iterable[tuple[str, int]], a
 
 def read_queries(store: Store) -> list[Query]:
     """Each text in any of the three tables, with the highest of its counts."""
+    rows = read_query_counts(store)
+    return [Query(text, searches, owner or None) for owner, text, searches in rows if searches is not None]
+
+
+def read_query_counts(store: Store, advertiser: str | None = None) -> Iterator[tuple[str, str, int | None]]:
+    """The same by owner and text, with None for those whose count is unknown."""
     terms, market = search_terms.c, estimates.c
+    # Some reports have clicks alone.
+    seen = sa.func.sum(sa.case((terms.impressions == 0, terms.clicks), else_=terms.impressions))
     counts = sa.union_all(
         queries.select(),
-        sa.select(terms.advertiser, terms.text, sa.func.sum(terms.impressions)).group_by(terms.advertiser, terms.text),
-        sa.select(market.advertiser, market.text, market.volume).where(market.volume.is_not(None)),
+        sa.select(terms.advertiser, terms.text, seen).group_by(terms.advertiser, terms.text),
+        sa.select(market.advertiser, market.text, market.volume),
     ).subquery()
     keys = counts.c.advertiser, counts.c.text
-    query = sa.select(*keys, sa.func.max(counts.c.searches)).group_by(*keys).order_by(*keys)
+    query = sa.select(*keys, sa.cast(sa.func.max(counts.c.searches), sa.BigInteger)).group_by(*keys).order_by(*keys)
     with store.catalogue.read() as connection:
-        return [Query(text, int(searches), owner or None) for owner, text, searches in connection.execute(query)]
+        yield from connection.execute(query.where(keys[0] == advertiser) if advertiser else query)

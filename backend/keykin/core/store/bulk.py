@@ -46,6 +46,14 @@ def upsert_rows(
         connection.exec_driver_sql(sql, batch)
 
 
+def delete_rows(connection: sa.Connection, table: sa.Table, keys: Iterable[Sequence[object]]) -> None:
+    """By the driver's own values for the primary key."""
+    mark = "?" if connection.dialect.name == "sqlite" else "%s"
+    same = " AND ".join(f"{column.name} = {mark}" for column in table.primary_key)
+    for batch in batches(keys):
+        connection.exec_driver_sql(f"DELETE FROM {table.name} WHERE {same}", batch)
+
+
 @lru_cache(64)
 def _upsert_sql(dialect: sa.Dialect, table: sa.Table, key: tuple[str, ...]) -> str:
     names = [column.name for column in table.columns if column is not table.autoincrement_column]
