@@ -89,5 +89,5 @@ def test_suggest_points_out_an_unknown_advertiser_and_an_empty_request(keykin):
     keykin.load(small_market(), "--only", "synonyms")
     batch = keykin.file("batch.jsonl", [{"keywords": ["trainers"]}, {"keyword": "trainers"}])
     said = keykin.attempt("suggest", "--batch", batch, "--as", "shoes-0").stderr
-    assert said == 'Line 2: it has no "keywords", "title" or "description".\n'
+    assert said == 'Line 2: it has no "keywords", "title", "description" or "url".\n'
     assert "newcomer" in keykin.attempt("suggest", "trainers", "--as", "shoes-O").stderr

@@ -1,4 +1,4 @@
-"""A stand-in for SearXNG or Brave on loopback, and shop pages to search."""
+"""A stand-in on loopback for a search service, a language model or a web site, and shop pages to search."""
 
 import json
 import threading
@@ -18,6 +18,8 @@ class Reply(NamedTuple):
     status: int = 200
     headers: dict | None = None
     delay: float = 0
+    # An event that holds the reply back until it is set.
+    after: threading.Event | None = None
 
 
 class Received(NamedTuple):
@@ -25,18 +27,26 @@ class Received(NamedTuple):
     query: dict
     headers: dict
     time: float
+    body: bytes
 
 
 @contextmanager
-def search_service(*replies):
-    """Gives `replies` in turn, the last one for ever. The server has `url`, `replies` and `received`."""
+def search_service(*replies, paths=None):
+    """Gives `replies` in turn, the last one for ever. A path in `paths` has a reply of its own.
+
+    The server has `url`, `replies`, `paths` and `received`.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             address = urlsplit(self.path)
             query = dict(parse_qsl(address.query))
-            server.received.append(Received(address.path, query, self.headers, time.monotonic()))
-            reply = server.replies.pop(0) if len(server.replies) > 1 else server.replies[0]
+            sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            server.received.append(Received(address.path, query, self.headers, time.monotonic(), sent))
+            reply = server.paths.get(address.path)
+            reply = reply or (server.replies.pop(0) if len(server.replies) > 1 else server.replies[0])
+            if reply.after:
+                reply.after.wait(60)
             time.sleep(reply.delay)
             body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
             with suppress(OSError):
@@ -46,16 +56,31 @@ def search_service(*replies):
                 self.end_headers()
                 self.wfile.write(body)
 
+        do_POST = do_GET
+
         def log_message(self, *_):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url, server.replies, server.received = f"http://127.0.0.1:{server.server_port}", list(replies), []
+        server.paths = dict(paths or {})
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server
         finally:
             server.shutdown()
+
+
+def web_site(paths):
+    return search_service(Reply(b"", 404), paths=paths)
+
+
+def html_reply(html, **options):
+    return Reply(html.encode(), headers={"Content-Type": "text/html; charset=utf-8"}, **options)
+
+
+def model_reply(text, finish_reason="stop", **options):
+    return Reply({"choices": [{"message": {"content": text}, "finish_reason": finish_reason}]}, **options)
 
 
 def searxng_reply(pages, **options):

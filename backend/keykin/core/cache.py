@@ -3,11 +3,12 @@
 import threading
 import time
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import Any, Literal
 
-from keykin.core.errors import KeykinError
+from keykin.core.errors import KeykinError, UnavailableError
 
 TIMEOUT_SECONDS = 0.1
 REST_SECONDS = 2.0
@@ -16,6 +17,7 @@ Command = tuple[str | bytes | int, ...]
 
 _CLAIM_SECONDS = 30  # A worker that dies holding a claim holds up the others no longer than this.
 _POLL_SECONDS = 0.02
+_MOST_WAITERS = 7  # Each holds one of a worker's threads, which rounds need too.
 
 Compute = Callable[[], tuple[bytes, int]]
 
@@ -100,6 +102,7 @@ class SingleFlight:
         self._cache = cache
         self._lock = threading.Lock()
         self._flights: dict[str, Future[bytes]] = {}
+        self._waiters = threading.Semaphore(_MOST_WAITERS)
 
     def get(self, key: str, compute: Compute) -> bytes:
         """`compute` gives the value and the seconds to keep it. If it raises, nothing is kept."""
@@ -108,19 +111,31 @@ class SingleFlight:
         own: Future[bytes] = Future()
         with self._lock:
             flight = self._flights.setdefault(key, own)
-        if flight is own:
-            try:
-                own.set_result(self._among_workers(key, compute))
-            except BaseException as error:
-                own.set_exception(error)
-            finally:
-                del self._flights[key]
-        return flight.result()
+        if flight is not own:
+            with self._waiting():
+                return flight.result()
+        try:
+            own.set_result(self._among_workers(key, compute))
+        except BaseException as error:
+            own.set_exception(error)
+        finally:
+            del self._flights[key]
+        return own.result()
+
+    @contextmanager
+    def _waiting(self) -> Iterator[None]:
+        if not self._waiters.acquire(blocking=False):
+            raise UnavailableError("Too many requests are waiting for an answer that is being worked out.")
+        try:
+            yield
+        finally:
+            self._waiters.release()
 
     def _among_workers(self, key: str, compute: Compute) -> bytes:
         claim = f"{key}:claim"
         while not self._cache.claim(claim, _CLAIM_SECONDS):
-            time.sleep(_POLL_SECONDS)
+            with self._waiting():
+                time.sleep(_POLL_SECONDS)
             if cached := self._cache.get_many([key])[0]:
                 return cached
         try:

@@ -1,9 +1,12 @@
 """Settings, read from `KEYKIN_*` environment variables, and the folders that ship beside the code."""
 
 import os
+import re
 import stat
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
+from urllib.parse import urlsplit
 
 import msgspec
 import platformdirs
@@ -20,9 +23,19 @@ SHARED = _ROOT / "shared"
 AnySettings = TypeVar("AnySettings", bound=msgspec.Struct)
 
 Url = Annotated[str, msgspec.Meta(pattern=r"^https?://[^\s/]")]
+Secret = Annotated[str, msgspec.Meta(pattern=r"^[!-~]+$")]
+# Where the keyword goes in an OpenSearch address.
+SEARCH_TERMS = "{searchTerms}"
 
 
-class Settings(msgspec.Struct, frozen=True, kw_only=True):
+class SearchPace(msgspec.Struct, frozen=True, kw_only=True):
+    """For web search, completions and related searches alike."""
+
+    search_rate: Annotated[int, msgspec.Meta(ge=1, le=100)] = 1
+    search_timeout: Annotated[float, msgspec.Meta(gt=0, le=30)] = 5.0
+
+
+class Settings(SearchPace, frozen=True, kw_only=True):
     home: Path = msgspec.field(default_factory=lambda: platformdirs.user_data_path("keykin"))
     database_url: str | None = None
     redis_url: str | None = None
@@ -30,6 +43,31 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     rate_limit: Annotated[int, msgspec.Meta(ge=0)] = 6000
     allowed_origins: str = ""
     thesaurus: str | None = None
+    fetch_allow: str = ""
+    completions_url: Url | None = None
+    related_url: Url | None = None
+    llm_url: Url | None = None
+    llm_model: str | None = None
+    llm_key: Secret | None = None
+    llm_timeout: Annotated[float, msgspec.Meta(gt=0, le=600)] = 60.0
+
+    def __post_init__(self) -> None:
+        _check_addresses(COMPLETIONS=self.completions_url, RELATED=self.related_url, LLM=self.llm_url)
+        if self.completions_url and SEARCH_TERMS not in "".join(urlsplit(self.completions_url)[2:4]):
+            raise KeykinError(f"KEYKIN_COMPLETIONS_URL needs {SEARCH_TERMS} where the keyword goes, after the host.")
+        if bool(self.llm_url) != bool(self.llm_model):
+            raise KeykinError("A language model needs both KEYKIN_LLM_URL and KEYKIN_LLM_MODEL.")
+        for entry in self.fetchable:
+            if not re.fullmatch(r"[\w.-]+", entry):
+                try:
+                    ip_network(entry, strict=False)
+                except ValueError as error:
+                    hint = "Name hosts or networks with no scheme or port, such as shop.internal or 10.1.0.0/16."
+                    raise KeykinError(f"KEYKIN_FETCH_ALLOW has {entry}. {hint}") from error
+
+    @property
+    def fetchable(self) -> list[str]:
+        return [entry.strip("[].") for entry in self.fetch_allow.lower().replace(",", " ").split()]
 
     @property
     def origins(self) -> list[str]:
@@ -63,11 +101,23 @@ def _path(_kind: type, text: str) -> Path:
     return Path(text).expanduser().absolute()
 
 
-class RewriteSettings(msgspec.Struct, frozen=True, kw_only=True):
+class RewriteSettings(SearchPace, frozen=True, kw_only=True):
     rewrite_encoder: str = "Xenova/all-MiniLM-L6-v2"
     rewrite_similarity: Annotated[float, msgspec.Meta(ge=-1, le=1)] = 0.5
     search_provider: Literal["searxng", "brave"] | None = None
     search_url: Url | None = None
-    search_key: Annotated[str, msgspec.Meta(pattern=r"^[!-~]+$")] | None = None
-    search_rate: Annotated[int, msgspec.Meta(ge=1, le=100)] = 1
-    search_timeout: Annotated[float, msgspec.Meta(gt=0, le=30)] = 5.0
+    search_key: Secret | None = None
+
+    def __post_init__(self) -> None:
+        _check_addresses(SEARCH=self.search_url)
+
+
+def _check_addresses(**urls: str | None) -> None:
+    for name, url in urls.items():
+        if url:
+            import httpx
+
+            try:
+                httpx.URL(url)
+            except httpx.InvalidURL as error:
+                raise KeykinError(f"KEYKIN_{name}_URL is not valid: {error}.") from error

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
@@ -17,11 +17,16 @@ from keykin.core.records import METHODS
 from keykin.core.settings import RewriteSettings, from_environment
 from keykin.ops.server import find_redis
 from keykin.ops.store import count_rows
+from keykin.outside.completions import Completions, RelatedSearches
+from keykin.outside.language_model import LanguageModel, describe
+from keykin.outside.web_search import WebSearch
 from keykin.suggest.suggester import current_suggester
 from keykin.text.encoder import Encoder
 
 _LOW_DISK_BYTES = 1 << 30
 _STALE_DAYS = 30
+# What outside services are tried with, in place of anyone's keyword.
+_TRIAL = "running shoes"
 
 
 class ModelState(msgspec.Struct):
@@ -64,7 +69,7 @@ class Finding(NamedTuple):
 
 
 def check_up(backend: Backend) -> Iterator[tuple[str, Finding]]:
-    for check in home, database, model, cache, tokens, origins, rewriting:
+    for check in home, database, model, cache, tokens, origins, rewriting, search, pages, completions, related, llm:
         try:
             yield check.__name__, check(backend)
         except KeykinError as error:
@@ -135,3 +140,42 @@ def rewriting(backend: Backend) -> Finding:
         return Finding("note", "Nothing to rewrite from. Run `keykin import documents FILE`.")
     Encoder(settings.rewrite_encoder).encode(["ready"])
     return Finding("ok", f"From {settings.search_provider or 'imported documents'}, with {settings.rewrite_encoder}.")
+
+
+def search(backend: Backend) -> Finding:
+    settings = from_environment(RewriteSettings)
+    if not settings.search_provider:
+        return Finding("ok", "Off. KEYKIN_SEARCH_PROVIDER turns it on.")
+    return _tried(WebSearch(settings, backend.cache).search(_TRIAL), "Its engines may all be suspended or turned off.")
+
+
+def pages(backend: Backend) -> Finding:
+    more = "".join(f", {entry}" for entry in backend.settings.fetchable)
+    return Finding("ok", f"Landing pages are fetched on request from public addresses{more}.")
+
+
+def completions(backend: Backend) -> Finding:
+    if not backend.settings.completions_url:
+        return Finding("ok", "Off. KEYKIN_COMPLETIONS_URL turns it on.")
+    found = Completions(backend.settings, backend.cache).of(_TRIAL)
+    return _tried(found, "If it is a SearXNG, set search.autocomplete in its settings.yml.")
+
+
+def related(backend: Backend) -> Finding:
+    if not backend.settings.related_url:
+        return Finding("ok", "Off. KEYKIN_RELATED_URL turns it on.")
+    found = RelatedSearches(backend.settings, backend.cache).of(_TRIAL)
+    return _tried(found, "Turn on an engine that gives related searches.")
+
+
+def llm(backend: Backend) -> Finding:
+    if not backend.settings.llm_url:
+        return Finding("ok", "Off. KEYKIN_LLM_URL and KEYKIN_LLM_MODEL turn it on.")
+    found = LanguageModel(backend.settings, backend.cache).of(describe("", "", [_TRIAL]))
+    return _tried(found, "Choose a model that follows instructions and answers without long reasoning.")
+
+
+def _tried(found: Sized, advice: str) -> Finding:
+    if len(found):
+        return Finding("ok", f'It gave {len(found)} for "{_TRIAL}".')
+    return Finding("fix", f'It answers, but gave nothing for "{_TRIAL}". {advice}')

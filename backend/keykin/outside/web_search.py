@@ -1,43 +1,37 @@
-"""Ask a web search service politely: within a rate limit, with time-outs, and backing off when it fails."""
+"""Search the web through SearXNG or Brave."""
 
 import html
 import re
-import threading
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import httpx
 import msgspec
 
 from keykin.core.cache import Cache
-from keykin.core.errors import KeykinError, UnavailableError
+from keykin.core.errors import KeykinError
 from keykin.core.records import TOP_RESULTS, Document
 from keykin.core.settings import RewriteSettings
+from keykin.outside.client import Service
 
 _BRAVE_URL = "https://api.search.brave.com/res/v1/web/search"
 _BRAVE_MOST_WORDS = 50
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 
-_PAUSES = (0.25, 1.0)  # Before the second and the third attempt.
-_LONGEST_WAIT = 10.0
-_REST_SECONDS = 10.0
-_LONGEST_REST = 3600.0
-_MOST_AT_ONCE = 6  # Well below a worker's threads, so that a slow service cannot hold up rounds.
-_MOST_BYTES = 5 << 20
-
-
-class EnginesDownError(Exception):
-    """A well-formed reply that reports an outage."""
+SEARXNG_HINTS = {
+    403: "Add json to search.formats in its settings.yml.",
+    429: "Its limiter allows only a few JSON requests an hour. Add this machine's address to "
+    "botdetection.ip_lists.pass_ip in its limiter.toml, or set server.limiter to false.",
+}
 
 
 class Engine(NamedTuple):
     name: str
     request: Callable[[RewriteSettings, str, int], httpx.Request]
-    parse: Callable[[bytes], list[Document]]
+    parse: Callable[[httpx.Response], list[Document]]
     pages: int
     may_quote: bool  # Whether its terms let Keykin show and store the text of results.
-    refusal_hint: str
+    hints: Mapping[int, str]
 
 
 class _Hit(msgspec.Struct):
@@ -47,12 +41,13 @@ class _Hit(msgspec.Struct):
     description: str | None = None
 
     def document(self) -> Document:
-        return Document(self.url or "", _plain(self.title), _plain(self.content or self.description))
+        return Document(self.url or "", plain(self.title), plain(self.content or self.description))
 
 
 class _SearxngReply(msgspec.Struct):
+    """Its `unresponsive_engines` says nothing about this search: it lists a suspended engine for days."""
+
     results: list[_Hit]
-    unresponsive_engines: list[object] = []
 
 
 class _BraveWeb(msgspec.Struct):
@@ -63,18 +58,26 @@ class _BraveReply(msgspec.Struct):
     web: _BraveWeb | None = None
 
 
+def as_query(keyword: str) -> str:
+    """SearXNG has no escape for its commands (!bang, :language, <timeout), nor for its engines' operators."""
+    return " ".join(filter(None, (word.lstrip("-") for word in re.sub(r'[!:<?"]', " ", keyword).split())))
+
+
+def searxng_request(instance: str, keyword: str, page: int = 1) -> httpx.Request:
+    url = instance.rstrip("/").removesuffix("/search") + "/search"
+    return httpx.Request("GET", url, params={"q": as_query(keyword), "format": "json", "pageno": page})
+
+
+def plain(markup: str | None) -> str:
+    return " ".join(html.unescape(_TAG.sub("", (markup or "")[:2000])).replace("\0", " ").split())
+
+
 def _searxng_request(settings: RewriteSettings, keyword: str, page: int) -> httpx.Request:
-    # SearXNG has no escape for its commands (!bang, :language, <timeout), nor for its engines' operators.
-    query = " ".join(word.lstrip("-") for word in re.sub(r'[!:<?"]', " ", keyword).split())
-    url = (settings.search_url or "").rstrip("/").removesuffix("/search") + "/search"
-    return httpx.Request("GET", url, params={"q": query, "format": "json", "pageno": page})
+    return searxng_request(settings.search_url or "", keyword, page)
 
 
-def _searxng_results(body: bytes) -> list[Document]:
-    reply = msgspec.json.decode(body, type=_SearxngReply)
-    if reply.unresponsive_engines and not reply.results:
-        raise EnginesDownError("its engines do not respond")
-    return [hit.document() for hit in reply.results]
+def _searxng_results(reply: httpx.Response) -> list[Document]:
+    return [hit.document() for hit in msgspec.json.decode(reply.content, type=_SearxngReply).results]
 
 
 def _brave_request(settings: RewriteSettings, keyword: str, _page: int) -> httpx.Request:
@@ -89,20 +92,16 @@ def _brave_request(settings: RewriteSettings, keyword: str, _page: int) -> httpx
     )
 
 
-def _brave_results(body: bytes) -> list[Document]:
-    web = msgspec.json.decode(body, type=_BraveReply).web
+def _brave_results(reply: httpx.Response) -> list[Document]:
+    web = msgspec.json.decode(reply.content, type=_BraveReply).web
     return [hit.document() for hit in web.results] if web else []
 
 
-def _plain(markup: str | None) -> str:
-    return " ".join(html.unescape(_TAG.sub("", (markup or "")[:2000])).replace("\0", " ").split())
-
-
 ENGINES = {
-    "searxng": Engine(
-        "SearXNG", _searxng_request, _searxng_results, 2, True, "Add json to search.formats in its settings.yml."
+    "searxng": Engine("SearXNG", _searxng_request, _searxng_results, 2, True, SEARXNG_HINTS),
+    "brave": Engine(
+        "Brave", _brave_request, _brave_results, 1, False, dict.fromkeys([401, 403, 422], "Check KEYKIN_SEARCH_KEY.")
     ),
-    "brave": Engine("Brave", _brave_request, _brave_results, 1, False, "Check KEYKIN_SEARCH_KEY."),
 }
 
 
@@ -111,127 +110,33 @@ def engine_for(settings: RewriteSettings) -> Engine:
         raise KeykinError("KEYKIN_SEARCH_PROVIDER=searxng needs KEYKIN_SEARCH_URL, the address of your instance.")
     if settings.search_provider == "brave" and not settings.search_key:
         raise KeykinError("KEYKIN_SEARCH_PROVIDER=brave needs KEYKIN_SEARCH_KEY, your API key.")
-    try:
-        httpx.URL(settings.search_url or _BRAVE_URL)
-    except httpx.InvalidURL as error:
-        raise KeykinError(f"KEYKIN_SEARCH_URL is not valid: {error}.") from error
     return ENGINES[settings.search_provider or ""]
 
 
-class _FailedAttemptError(Exception):
-    def __init__(self, cause: str, wait: float = 0.0, *, final: bool = False) -> None:
-        super().__init__(cause)
-        self.wait, self.final = wait, final
-
-
 class WebSearch:
-    """A provider. Safe to share between threads; processes share the rate limit through the cache."""
+    """A provider for rewriting. Safe to share between threads."""
 
     def __init__(self, settings: RewriteSettings, cache: Cache) -> None:
-        self.engine = engine_for(settings)
-        self._settings, self._cache = settings, cache
-        self._client = httpx.Client()
-        self._places = threading.Semaphore(_MOST_AT_ONCE)
-        self._pacing = threading.Lock()
-        self._next_turn = 0.0
-        self._rest = 0.0, ""  # Until when the service is left alone, and why.
+        self.engine = engine = engine_for(settings)
+        self._settings = settings
+        self._service = Service(
+            engine.name, "KEYKIN_SEARCH_URL", engine.hints, cache, settings.search_rate, settings.search_timeout
+        )
 
     def search(self, keyword: str) -> list[Document]:
-        if not self._places.acquire(blocking=False):
-            raise UnavailableError(f"Too many searches are waiting for {self.engine.name}.")
-        try:
-            found: dict[str, Document] = {}
-            for page in range(1, self.engine.pages + 1):
-                results = self._fetch(self.engine.request(self._settings, keyword, page), page)
-                for result in results:
-                    found.setdefault(result.url or result.title, result)
-                if not results or len(found) >= TOP_RESULTS:
-                    break
-            return list(found.values())[:TOP_RESULTS]
-        finally:
-            self._places.release()
+        if not any(map(str.isalnum, keyword)):
+            return []
+        found: dict[str, Document] = {}
+        for page in range(1, self.engine.pages + 1):
+            results = self._service.ask(self.engine.request(self._settings, keyword, page), self.engine.parse)
+            for result in results:
+                found.setdefault(result.url or result.title, result)
+            if not results or len(found) >= TOP_RESULTS:
+                break
+        return list(found.values())[:TOP_RESULTS]
 
     def relatives(self, keyword: str, results: list[Document]) -> list[Document]:
         return []
 
     def close(self) -> None:
-        self._client.close()
-
-    def _fetch(self, request: httpx.Request, page: int) -> list[Document]:
-        until, why = self._rest
-        if time.monotonic() < until:
-            raise UnavailableError(why)
-        pauses = list(_PAUSES)
-        while True:
-            self._wait_for_turn()
-            try:
-                return self._attempt(request, page)
-            except _FailedAttemptError as failure:
-                if failure.final or failure.wait > _LONGEST_WAIT or not pauses:
-                    why = f"The search on {self.engine.name} failed: {failure}"
-                    self._rest = time.monotonic() + min(max(failure.wait, _REST_SECONDS), _LONGEST_REST), why
-                    raise UnavailableError(why) from failure
-                time.sleep(max(pauses.pop(0), failure.wait))
-
-    def _attempt(self, request: httpx.Request, page: int) -> list[Document]:
-        try:
-            return self.engine.parse(self._body(request))
-        except EnginesDownError as error:
-            # Some engine is nearly always down, so an empty later page means only that the results have run out.
-            if page > 1:
-                return []
-            raise _FailedAttemptError(f"{error}.") from error
-        except httpx.TimeoutException as error:
-            raise _FailedAttemptError(f"no answer within {self._settings.search_timeout:g} seconds.") from error
-        except httpx.HTTPError as error:
-            raise _FailedAttemptError(f"the connection failed ({error}).") from error
-        except (msgspec.DecodeError, UnicodeError) as error:
-            raise _FailedAttemptError("the reply is not its JSON. Check KEYKIN_SEARCH_URL.", final=True) from error
-
-    def _body(self, request: httpx.Request) -> bytes:
-        deadline = time.monotonic() + self._settings.search_timeout
-        request.extensions["timeout"] = httpx.Timeout(self._settings.search_timeout).as_dict()
-        response = self._client.send(request, stream=True)
-        try:
-            status = response.status_code
-            if status == 429 or status >= 500:
-                raise _FailedAttemptError(f"HTTP {status}.", _asked_wait(response))
-            if status != 200:
-                hint = self.engine.refusal_hint if status in (401, 403, 422) else "Check KEYKIN_SEARCH_URL."
-                raise _FailedAttemptError(f"HTTP {status}. {hint}", final=True)
-            body = bytearray()
-            for chunk in response.iter_bytes():
-                body += chunk
-                if time.monotonic() > deadline:
-                    raise httpx.ReadTimeout("The reply trickles.")
-                if len(body) > _MOST_BYTES:
-                    raise _FailedAttemptError(f"the reply is over {_MOST_BYTES >> 20} MB.", final=True)
-            return bytes(body)
-        finally:
-            response.close()
-
-    def _wait_for_turn(self) -> None:
-        rate = self._settings.search_rate
-        with self._pacing:
-            deadline = time.monotonic() + _LONGEST_WAIT
-            time.sleep(max(0.0, self._next_turn - time.monotonic()))
-            # A turn lasts a second, so no more than `rate` requests start in any second, whichever worker sends them.
-            while not any(self._cache.claim(f"search:{self.engine.name}:{turn}", 1) for turn in range(rate)):
-                if time.monotonic() > deadline:
-                    raise UnavailableError(f"Searches on {self.engine.name} are at KEYKIN_SEARCH_RATE.")
-                time.sleep(0.05)
-            self._next_turn = time.monotonic() + 1 / rate
-
-
-def _asked_wait(response: httpx.Response) -> float:
-    """Seconds. Brave gives a pair for its short and its monthly window, and the one that is used up counts."""
-    resets, remaining, retry_after = (
-        [float(number) for number in re.findall(r"(?:^|, *)(\d+)(?=,|$)", response.headers.get(name, ""))]
-        for name in ("X-RateLimit-Reset", "X-RateLimit-Remaining", "Retry-After")
-    )
-    if response.status_code != 429:
-        resets = []
-    # A plan with no monthly quota reports its limit as 0, and so nothing remaining.
-    unlimited = response.headers.get("X-RateLimit-Limit", "").endswith(" 0")
-    used_up = [reset for reset, left in zip(resets, remaining, strict=False) if not left and not unlimited]
-    return max([*resets[:1], *used_up, *retry_after], default=0.0)
+        """No connection outlives its request."""

@@ -35,13 +35,15 @@ from keykin.sessions.store.log import (
     add_session,
     find_round,
     find_session,
+    last_round,
     set_initial_keywords,
     short_code,
     shown_in,
 )
+from keykin.suggest.outside_ideas import Arrival, OutsideIdeas
 from keykin.suggest.reasons import NO_MODEL
 from keykin.suggest.suggester import Draft, current_suggester
-from keykin.suggest.types import Answer
+from keykin.suggest.types import Answer, Request
 from keykin.text.keywords import fault, parse, parse_usable, positives
 
 MAX_EVENTS = 1000
@@ -132,14 +134,17 @@ def next_round(backend: Backend, token: Token, session_id: str, draft: RoundRequ
     request = draft.request()
     request.accepted += session.accepted
     request.dismissed += session.dismissed
+    outside = backend.part(OutsideIdeas).take_arrived(request, session.advertiser, session.method, test=session.test)
     if suggester := current_suggester(backend):
         answer = suggester.suggest(session.method, request, session.advertiser, blocked_phrases(backend))
     else:
         answer = Answer([], NO_MODEL[request.language])
+    answer.pending, answer.problems = bool(outside.awaited), outside.problems
 
     shown = [suggestion.keyword for suggestion in answer.suggestions]
+    sources = [suggestion.source or "" for suggestion in answer.suggestions]
     for_retries = msgspec.json.encode(answer) if draft.id else None
-    asked = msgspec.json.encode(msgspec.structs.replace(request, keywords=[])).decode()
+    asked = msgspec.json.encode(msgspec.structs.replace(request, keywords=[], outside=[])).decode()
     stored = Round(
         draft.id,
         draft.trigger,
@@ -148,6 +153,8 @@ def next_round(backend: Backend, token: Token, session_id: str, draft: RoundRequ
         for_retries,
         asked,
         suggester.info.version if suggester else None,
+        sources if any(sources) else None,
+        outside.awaited,
     )
     while answer.iteration is None:
         answer.iteration = add_round(backend.store, session, stored)
@@ -155,6 +162,14 @@ def next_round(backend: Backend, token: Token, session_id: str, draft: RoundRequ
             answer = msgspec.json.decode(earlier[1], type=Answer)
             answer.iteration = earlier[0]
     return answer
+
+
+def outside_arrival(backend: Backend, token: Token, session_id: str) -> Arrival:
+    """What has become of the look-ups that the last round went without."""
+    session = _own_session(backend, token, session_id)
+    iteration, awaited, asked = last_round(backend.store, session)
+    language = msgspec.json.decode(asked, type=Request).language if asked else "en"
+    return backend.part(OutsideIdeas).arrival(session.advertiser, iteration, awaited, language)
 
 
 def log_events(backend: Backend, token: Token, session_id: str, reports: list[EventReport]) -> int:
@@ -169,7 +184,9 @@ def publish(backend: Backend, token: Token, session_id: str, publication: Public
     session = _own_session(backend, token, session_id)
     marked = [keyword.marked for keyword in parse_usable(publication.keywords) if keyword.negative]
     negatives = marked + [keyword.marked for keyword in parse_usable(publication.negatives or [])]
-    ad_id = publication.id or session_id
+    ad_id = (publication.id or session_id).strip()
+    if not ad_id:
+        raise KeykinError("The ad's `id` is blank. Give it a name, or leave `id` out.")
     if marked and publication.negatives is None:
         # A `-free` among the keywords says nothing about the ad's other negatives.
         negatives = own_negatives(backend.store, session.advertiser, ad_id) + marked

@@ -23,6 +23,7 @@ ALLOWED = {
     "POST /v1/rewrites": TOKENS,
     "PUT /v1/sessions/*": TOKENS,
     "POST /v1/sessions/*/rounds": TOKENS,
+    "GET /v1/sessions/*/outside": TOKENS,
     "POST /v1/sessions/*/events": TOKENS,
     "POST /v1/sessions/*/publish": TOKENS,
     "GET /embed/keykin.js": EVERYONE,

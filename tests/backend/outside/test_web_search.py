@@ -6,17 +6,17 @@ from keykin.core.cache import Cache
 from keykin.core.errors import KeykinError, UnavailableError
 from keykin.core.records import Document
 from keykin.core.settings import RewriteSettings
-from keykin.outside import web_search
+from keykin.outside import client
 from keykin.outside.web_search import WebSearch
 from support.search_service import Reply, brave_reply, search_service, searxng_reply, shop_pages
 
 PAGES = shop_pages(count=24)
-OUTAGE = Reply({"results": [], "unresponsive_engines": [["duckduckgo", "timeout"]]})
+SUSPENDED = Reply({"results": [], "unresponsive_engines": [["duckduckgo", "timeout"]]})
 
 
 @pytest.fixture
 def connect(monkeypatch):
-    monkeypatch.setattr(web_search, "_PAUSES", (0.01, 0.04))
+    monkeypatch.setattr(client, "_PAUSES", (0.01, 0.04))
     with ExitStack() as stack:
 
         def start(provider, *replies, redis_url=None, server=None, **settings):
@@ -39,9 +39,23 @@ def test_searxng_is_paged_up_to_twenty_distinct_results(connect):
 
 def test_a_dead_engine_does_not_spoil_the_results_of_the_others(connect):
     partial = searxng_reply(PAGES[:3])
-    partial.body["unresponsive_engines"] = OUTAGE.body["unresponsive_engines"]
-    search, _ = connect("searxng", partial, OUTAGE)
+    partial.body["unresponsive_engines"] = SUSPENDED.body["unresponsive_engines"]
+    search, _ = connect("searxng", partial, SUSPENDED)
     assert search.search("35fcread20bk") == PAGES[:3]
+
+
+def test_no_results_beside_a_suspended_engine_is_nothing_found(connect):
+    search, server = connect("searxng", SUSPENDED, searxng_reply(PAGES))
+    assert search.search("zzqx-1") == []
+    assert search.search("35fcread20bk") == PAGES[:20]
+    assert [request.headers["User-Agent"][:7] for request in server.received] == ["Keykin/"] * 2
+
+
+@pytest.mark.parametrize("keyword", ["!", "!! - :", '"<?"'])
+def test_a_keyword_without_words_is_not_sent(connect, keyword):
+    search, server = connect("searxng", Reply(b"", 400))
+    assert search.search(keyword) == []
+    assert not server.received
 
 
 def test_searxng_commands_in_a_keyword_stay_text(connect):
@@ -76,16 +90,31 @@ def test_a_short_limit_is_waited_out(connect):
     ("provider", "reply", "message", "attempts"),
     [
         ("searxng", Reply(b"Forbidden", 403), "search.formats", 1),
-        ("searxng", OUTAGE, "engines do not respond", 3),
+        ("searxng", Reply(b"", 400), "HTTP 400", 1),
         ("searxng", Reply(b"<html>"), "not its JSON", 1),
         ("searxng", Reply(b"", 302, {"Location": "/elsewhere"}), "HTTP 302", 1),
         ("searxng", Reply(b" " * (6 << 20)), "over 5 MB", 1),
         ("brave", Reply({}, 422), "KEYKIN_SEARCH_KEY", 1),
         ("brave", Reply({}, 500), "HTTP 500", 3),
+    ],
+)
+def test_a_failure_that_a_keyword_can_cause_is_named_and_spares_the_next(connect, provider, reply, message, attempts):
+    good = searxng_reply(PAGES) if provider == "searxng" else brave_reply(PAGES)
+    search, _ = connect(provider, *[reply] * attempts, good)
+    with pytest.raises(UnavailableError, match=message):
+        search.search("ab-1")
+    assert search.search("ab-2") == PAGES[:20]
+
+
+@pytest.mark.parametrize(
+    ("provider", "reply", "message", "attempts"),
+    [
+        ("searxng", Reply(b"", 429), "limiter.toml", 3),
+        ("searxng", Reply(b"", 503), "HTTP 503", 3),
         ("brave", Reply({}, 429, {"X-RateLimit-Reset": "1, 1419704", "X-RateLimit-Remaining": "1, 0"}), "429", 1),
     ],
 )
-def test_a_failure_is_named_and_the_service_is_then_left_alone(connect, provider, reply, message, attempts):
+def test_an_outage_is_named_and_the_service_is_then_left_alone(connect, provider, reply, message, attempts):
     search, server = connect(provider, reply)
     for keyword in "ab-1", "ab-2":
         with pytest.raises(UnavailableError, match=message):

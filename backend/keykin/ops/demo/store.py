@@ -44,7 +44,7 @@ def add_sessions(store: Store, experiment: str, made_up: Sequence[SimulatedSessi
 def _rounds(key: int, session: SimulatedSession) -> Iterable[Sequence[object]]:
     for iteration, (trigger, keywords, shown) in enumerate(session.rounds, 1):
         time = session.opened + _SECONDS_A_ROUND * iteration
-        yield key, iteration, None, trigger, time, len(shown), packed(keywords), packed(shown), None, None, None, None
+        yield key, iteration, None, trigger, time, len(shown), packed(keywords), packed(shown), *[None] * 5
 
 
 def _events(key: int, session: SimulatedSession) -> Iterable[Sequence[object]]:

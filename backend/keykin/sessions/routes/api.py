@@ -7,6 +7,7 @@ from keykin.core.records import Token
 from keykin.core.routes.api import ANY_TOKEN, api
 from keykin.sessions import publishing
 from keykin.sessions.publishing import EventBatch, EventsStored, Opened, Opening, Publication, Published, RoundRequest
+from keykin.suggest.outside_ideas import Arrival
 from keykin.suggest.types import Answer
 
 api_routes = flask.Blueprint("sessions", __name__, url_prefix="/v1/sessions")
@@ -24,6 +25,13 @@ def open_session(backend: Backend, token: Token, session: str, body: Opening) ->
 def next_round(backend: Backend, token: Token, session: str, body: RoundRequest) -> Answer:
     """Get the next round of suggestions. Ranks are numbered after every filter."""
     return publishing.next_round(backend, token, session, body)
+
+
+@api_routes.get("/<uuid:session>/outside")
+@api(ANY_TOKEN)
+def outside_arrival(backend: Backend, token: Token, session: str) -> Arrival:
+    """Ask whether the outside ideas that the last round went without have arrived. Answered at once."""
+    return publishing.outside_arrival(backend, token, session)
 
 
 @api_routes.post("/<uuid:session>/events")

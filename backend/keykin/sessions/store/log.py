@@ -49,6 +49,8 @@ rounds = sa.Table(
     sa.Column("model", sa.Text),
     # Where each suggestion came from, if the method says.
     sa.Column("sources", sa.Text),
+    # The look-ups of outside ideas that were still under way.
+    sa.Column("awaited", sa.Text),
 )
 
 events = sa.Table(
@@ -112,6 +114,7 @@ class Round(NamedTuple):
     request: str | None = None
     model: str | None = None
     sources: list[str] | None = None
+    awaited: list[str] | None = None
 
 
 def add_round(store: Store, session: Session, new: Round) -> int | None:
@@ -124,6 +127,7 @@ def add_round(store: Store, session: Session, new: Round) -> int | None:
         "suggestions": packed(new.suggestions),
         "answer": new.answer and zlib.compress(new.answer, 1),
         "sources": packed(new.sources) if new.sources else None,
+        "awaited": packed(new.awaited) if new.awaited else None,
     }
     rows = store.traffic.direct.run(_insert_sql(store.traffic.engine.dialect), values, writes=True)
     return rows[0][0] if rows else None
@@ -135,6 +139,14 @@ def find_round(store: Store, session: Session, round_id: str) -> tuple[int, byte
     with store.traffic.read() as connection:
         row = connection.execute(query).first()
     return row and (row.iteration, zlib.decompress(row.answer))
+
+
+def last_round(store: Store, session: Session) -> tuple[int, list[str], str | None]:
+    """Its iteration, the look-ups that it went without, and its request. Iteration 0 before the first."""
+    query = sa.select(*rounds.c["iteration", "awaited", "request"]).filter_by(session=session.key)
+    with store.traffic.read() as connection:
+        row = connection.execute(query.order_by(rounds.c.iteration.desc()).limit(1)).first()
+    return (row.iteration, unpacked(row.awaited), row.request) if row else (0, [], None)
 
 
 def shown_in(store: Store, session: Session, iterations: Collection[int]) -> dict[int, list[str]]:

@@ -1,9 +1,12 @@
 """`keykin suggest`."""
 
 import sys
+from contextlib import ExitStack
+from functools import cache
 from typing import TYPE_CHECKING, BinaryIO, get_args
 
 import click
+import msgspec
 
 from keykin.ads.upload_files import BULK_LAYOUTS, Platform, bulk_rows, write_csv
 from keykin.core.commands import (
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
 @click.command(
     epilog=example(
         "keykin suggest 'running shoes' trainers --title 'Trail shoes on sale'",
+        "keykin suggest --url https://example.com/plumbing",
         "keykin suggest --batch requests.jsonl --method synonyms --limit 100",
         "keykin suggest --every-ad google --as acme --limit 10 > ideas.csv",
     )
@@ -32,6 +36,7 @@ if TYPE_CHECKING:
 @click.argument("keywords", nargs=-1)
 @click.option("--title", help="The ad's title.")
 @click.option("--description", help="The ad's description.")
+@click.option("--url", help="The ad's landing page, which is fetched and read for ideas.")
 @click.option("--method", type=click.Choice(METHODS), help=f"[default: {DEFAULT_METHOD}]")
 @as_option
 @click.option("--limit", type=click.IntRange(1, MAX_LIMIT), default=DEFAULT_LIMIT, show_default=True)
@@ -54,6 +59,7 @@ def suggest(
     keywords: tuple[str, ...],
     title: str | None,
     description: str | None,
+    url: str | None,
     method: str | None,
     advertiser: str,
     limit: int,
@@ -64,10 +70,11 @@ def suggest(
 ) -> None:
     """Suggest keywords for an ad that has KEYWORDS."""
     from keykin.suggest import suggester
+    from keykin.suggest.outside_ideas import OutsideIdeas
     from keykin.suggest.types import Answer
 
-    if bool(batch) + bool(platform) + bool(keywords or title or description) != 1:
-        raise click.UsageError("Give one of these: keywords or a --title, a --batch file, or --every-ad.")
+    if bool(batch) + bool(platform) + bool(keywords or title or description or url) != 1:
+        raise click.UsageError("Give one of these: keywords, a --title or a --url; a --batch file; or --every-ad.")
     if platform:
         if as_json:
             raise click.UsageError("--every-ad writes CSV, so it cannot be given with --json.")
@@ -77,15 +84,26 @@ def suggest(
     if advertiser != DEFAULT_ADVERTISER and suggester.is_newcomer(backend, advertiser):
         say(f'The model has no ads of "{advertiser}", so this is what a newcomer sees.')
 
-    def answer(draft: suggester.Draft) -> Answer:
+    in_use = method or suggester.built_suggester(backend).default_method
+
+    def answer(draft: suggester.Draft, prefix: str = "") -> Answer:
         draft.limit = draft.limit or limit
-        return suggester.suggest(backend, draft.request(), advertiser, method)
+        request = draft.request()
+        with ExitStack() as stack:
+            # Bars are drawn only once there is something to wait for.
+            bars = cache(lambda: stack.enter_context(progress_steps()))
+            problems = backend.part(OutsideIdeas).wait_for(
+                request, advertiser, in_use, lambda step: bars()(prefix + step)
+            )
+        for problem in problems:
+            say(prefix + problem)
+        return msgspec.structs.replace(suggester.suggest(backend, request, advertiser, in_use), problems=problems)
 
     def answer_line(number: int, line: suggester.Draft | str) -> Answer:
         if not isinstance(line, str):
-            if not (line.keywords or line.title or line.description):
-                say(f'Line {number}: it has no "keywords", "title" or "description".')
-            return answer(line)
+            if not (line.keywords or line.title or line.description or line.url):
+                say(f'Line {number}: it has no "keywords", "title", "description" or "url".')
+            return answer(line, f"Line {number}: ")
         say(f"Line {number}: {line}")
         return Answer([], f"Line {number} is not a valid request: {line}.")
 
@@ -94,11 +112,13 @@ def suggest(
 
         print_json(answer_line(number, line) for number, line in read_requests(batch, suggester.Draft))
         return
-    found = answer(suggester.Draft(keywords=list(keywords), title=title, description=description))
+    found = answer(suggester.Draft(keywords=list(keywords), title=title, description=description, url=url))
     if as_json:
         print_json([found])
     else:
         _show(found)
+    if found.problems and not found.suggestions:
+        sys.exit(1)
     if found.reason and advertiser == DEFAULT_ADVERTISER and suggester.is_newcomer(backend, advertiser):
         say("Only shared keywords were searched. To use an advertiser's own too, add --as NAME.")
 
@@ -120,9 +140,12 @@ def _write_ideas(advertiser: str, platform: Platform, match: str, method: str | 
 def _show(found: "Answer") -> None:
     for meaning in found.understood:
         say(f'Took "{meaning.keyword}" to mean "{meaning.meaning}".')
-    if found.reason:
+    if found.suggestions:
+        more = [name for name in ("sense", "theme") if any(getattr(row, name) for row in found.suggestions)]
+        rows = (
+            (row.rank, row.keyword, f"{row.score:.3f}", row.reason, *(getattr(row, name) for name in more))
+            for row in found.suggestions
+        )
+        print_table(["Rank", "Keyword", "Score", "Why", *map(str.title, more)], rows)
+    elif found.reason and not found.problems:
         say(found.reason)
-    else:
-        rows = [(row.rank, row.keyword, f"{row.score:.3f}", row.reason, row.sense) for row in found.suggestions]
-        shown = 5 if any(row.sense for row in found.suggestions) else 4
-        print_table(["Rank", "Keyword", "Score", "Why", "Sense"][:shown], (row[:shown] for row in rows))

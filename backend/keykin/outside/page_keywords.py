@@ -1,0 +1,381 @@
+"""A landing page's services or products, as people type them.
+
+Headings say what is sold, the title says by which trade, and the text under a heading says it in other words.
+No tagger covers seven languages at a small size, so words are told apart by the lists in `page_words.toml`.
+"""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from itertools import chain, groupby, zip_longest
+from pathlib import Path
+
+from keykin.outside.landing_page import Page, Section
+from keykin.text.keywords import fault, parse
+from keykin.text.places import find_places
+from keykin.text.words import fold, has_digit, language_of, lowered, singular, stem, word_classes, words, zipf
+
+_MOST_IDEAS, _MOST_SECTIONS, _MOST_WORDS, _MOST_REWORDINGS = 150, 150, 5, 6
+# On the Zipf scale: a word this common has other meanings, so it needs its trade beside it.
+_AMBIGUOUS = 3.3
+_TOKEN = re.compile(r"\b(?:dell|qu|un|[cdjlns])'|24/7|[\w\ufffd]+(?:['.-]\w+)*(?:-(?= ))?|\S")
+_NAME = r"\b[A-ZÀ-Ý][\w'’-]{1,30}"
+_NAMES = re.compile(rf"{_NAME}(?: (?:d[aeo]s? )?{_NAME}){{0,3}}")
+
+Phrase = tuple[str, ...]
+Idea = tuple[str, str]  # A keyword and its theme.
+
+
+class _Grammar:
+    """Finds the phrases that name an offer, in one language."""
+
+    def __init__(self, language: str) -> None:
+        lists = tomllib.loads(Path(__file__).with_name("page_words.toml").read_text("utf-8"))[language]
+        self.language = language
+        self.forms: dict[str, str] = {name: lists.pop(name) for name in ("in", "near", "price", "emergency")}
+        self._action_first = "adjectives" in lists
+        groups = [group.split("/") for group in lists["trades"].split()]
+        self.trades = {fold(word): group for group in groups for word in group}
+        lists["trades"] = " ".join(self.trades)
+        self._patterns = {
+            name: re.compile("|".join(map(_key, text.replace("+", r"\+").replace("*", r"[\w/'-]*").split())))
+            for name, text in lists.items()
+        }
+        self.roles = lru_cache(1 << 14)(self._roles)
+
+    def has(self, word: str, *roles: str) -> bool:
+        return not self.roles(word).isdisjoint(roles)
+
+    def says(self, line: str, role: str) -> bool:
+        found = _tokens(line)[:40]
+        return any(self.has("-".join(found[at : at + size]), role) for at in range(len(found)) for size in (1, 2, 3))
+
+    def is_work(self, phrase: Phrase) -> bool:
+        return self.has(phrase[0] if self._action_first else phrase[-1], "actions")
+
+    def in_heading(self, tokens: list[str]) -> Iterator[Phrase]:
+        """Of a heading that is a sentence, only the kinds of work that it names."""
+        for is_stop, group in groupby(tokens, lambda word: self.has(word, "stop")):
+            part = [] if is_stop else list(group)
+            if "?" in tokens or any(map(self._is_grammar, part)):
+                yield from (phrase for phrase in self._in_clauses(part) if self.is_work(phrase) and len(phrase) > 1)
+            else:
+                yield from self._spread(part, in_text=False)
+
+    def in_text(self, tokens: list[str]) -> Iterator[Phrase]:
+        """Kinds of work, and in English the things that its first sentence lists: "dripping taps, blocked drains"."""
+        opening = f" {' '.join(tokens[: [*tokens, '.'].index('.')])} ."
+        for phrase in self._in_clauses(tokens):
+            if self.is_work(phrase):
+                if len(phrase) > 1 or (self.language in ("de", "nl") and len(phrase[0]) > 13):
+                    yield phrase
+            elif self.language == "en" and len(phrase) == 2 and not self.has(phrase[1], "vague"):
+                text = re.escape(_text(phrase))
+                is_listed = re.search(rf" {text} ,|, (\w+ )?(and |or )?{text} [.—–]", opening)
+                if is_listed and (singular(phrase[1]) != phrase[1] or self.has(phrase[1], "nouns")):
+                    yield phrase
+
+    def _roles(self, word: str) -> frozenset[str]:
+        if "\ufffd" in word:
+            return frozenset(["empty"])
+        if not word[0].isalnum() and word not in "&+":
+            return frozenset(["and" if word in ",/" else "stop"])
+        return frozenset(name for name, pattern in self._patterns.items() if pattern.fullmatch(_key(word)))
+
+    def _is_grammar(self, word: str) -> bool:
+        return self.has(word, "grammar") and not self.has(word, "links", "and", "actions")
+
+    def _in_clauses(self, tokens: list[str]) -> Iterator[Phrase]:
+        def breaks(word: str) -> bool:
+            return self._is_grammar(word) or (self.has(word, "links", "articles", "stop") and not self.has(word, "of"))
+
+        for is_break, group in groupby(tokens, breaks):
+            if not is_break:
+                yield from self._spread(list(group), in_text=True)
+
+    def _spread(self, tokens: list[str], in_text: bool) -> Iterator[Phrase]:
+        """Gives two phrases for "boiler repair and installation", and three for "repair of taps, pipes and drains"."""
+        has = self.has
+        tokens = [word for word in tokens if not has(word, "praise") or has(word, "actions")]
+        parts = [self._trimmed(tuple(group)) for is_and, group in groupby(tokens, self._is_and) if not is_and]
+        parts = [part for part in parts[:12] if part]
+
+        def leads_with_action(part: Phrase) -> bool:
+            return len(part) > 1 and has(part[0], "actions") and (self._action_first or has(part[1], "of"))
+
+        action: Phrase = ()
+        for at, part in enumerate(parts):
+            is_action = len(part) == 1 and has(part[0], "actions")
+            before, after = (next((p for p in side if len(p) > 1), ()) for side in (parts[:at][::-1], parts[at + 1 :]))
+            if leads_with_action(part):
+                action = part[:2] if has(part[1], "of") else ()
+            elif is_action and leads_with_action(after):
+                part += after[1:]
+            elif action and not has(part[0], "actions", "nouns", "vague") and (len(part) < 3 or has(part[1], "of")):
+                part = action + part
+            elif self.language == "en" and len(part) == 1:
+                if is_action and before and has(before[-1], "actions", "vague"):
+                    part = before[:-1] + part
+                elif (
+                    not (is_action or in_text or part[0].endswith("s")) and after and has(after[-1], "actions", "vague")
+                ):
+                    part += after[-1:]
+            if (phrase := self._as_typed(part, in_text)) and self._names_an_offer(phrase, in_text):
+                yield phrase
+
+    def _as_typed(self, part: Phrase, in_text: bool) -> Phrase:
+        has = self.has
+        if not self._action_first and len(part) > 2 and has(part[0], "actions") and has(part[1], "of"):
+            is_a_thing = self.language != "en" or "NOUN" in word_classes(part[-1])
+            return (*self._trimmed(part[2:]), part[0]) if is_a_thing else ()
+        if in_text and self._action_first:
+            part = next((part[at:] for at, word in enumerate(part) if has(word, "actions")), ())
+            # What follows a noun directly and is no adjective is the sentence's verb.
+            ends = (
+                at for at in range(1, len(part)) if not (has(part[at], "of", "adjectives") or has(part[at - 1], "of"))
+            )
+            part = part[: next(ends, None)]
+        while len(part) > _MOST_WORDS and (links := [at for at, word in enumerate(part) if has(word, "links")]):
+            part = self._trimmed(part[: links[-1]])
+        return part
+
+    def _names_an_offer(self, phrase: Phrase, in_text: bool) -> bool:
+        has = self.has
+        telling = [word for word in phrase if not (has(word, "links", "articles", "vague") or has_digit(word))]
+        if len(phrase) > _MOST_WORDS or any(has(word, "empty") or word[-1] == "-" for word in phrase):
+            return False
+        if all(len(word) < 3 for word in telling):
+            return False
+        if in_text and (any(map(has_digit, phrase)) or (len(telling) == 1 < len(phrase) and self.is_work(phrase))):
+            return False
+        if self.language != "en":
+            return True
+        if in_text and (len(phrase) > 3 or "of" in phrase or any(map(_is_verb_or_plural, phrase[:-1]))):
+            return False
+        return "NOUN" in (word_classes(phrase[-1]) or {"NOUN"}) or has(phrase[-1], "actions", "nouns")
+
+    def _is_and(self, word: str) -> bool:
+        return self.has(word, "and")
+
+    def _trimmed(self, part: Phrase) -> Phrase:
+        kept = [at for at, word in enumerate(part) if not self.has(word, "links", "articles")]
+        return part[kept[0] : kept[-1] + 1] if kept else ()
+
+
+_grammar = cache(_Grammar)
+
+
+def page_keywords(page: Page) -> list[Idea]:
+    """Best first: the trade, each offer, each with the place, then other wordings."""
+    return _Reading(page).keywords()
+
+
+class _Reading:
+    def __init__(self, page: Page) -> None:
+        self._page, self._sections = page, page.sections[:_MOST_SECTIONS]
+        lines = [line for part in self._sections for line in (part.heading, *part.paragraphs, *part.items)]
+        self._text = " | ".join([page.description, *lines])
+        # Not the page's `lang`: templates say "en" whatever is written in them.
+        self._grammar = _grammar(language_of(words(f"{page.title} {self._text[:3000]}")))
+        self._top = [page.title, *[part.heading for part in self._sections if part.level == 1][:1]]
+        written = set(re.findall(r"(?<![\w@./])\w+(?![\w@]|\.\w)", self._text))
+        self._in_lower_case = {self._stem(word) for word in written if word.islower()}
+        self._places = self._find_places()
+        anywhere = "|".join(re.escape(lowered(place)) for place in sorted(self._places, key=len, reverse=True))
+        self._placed = re.compile(rf"\b({self._grammar.forms['in']} )?({anywhere or '(?!)'})\b")
+
+    def keywords(self) -> list[Idea]:
+        grammar, forms = self._grammar, self._grammar.forms
+        offers = list(self._offers())
+        sold = {self._stem(word) for _, phrases, _ in offers for phrase in phrases for word in phrase}
+        names = {
+            word
+            for word in _tokens(" ".join(self._top))
+            if not (grammar.roles(word) or self._stem(word) in sold or self._stem(word) in self._in_lower_case)
+        }
+        opening = " | ".join([*self._top, self._page.description, *(theme for theme, _, _ in offers)])
+        trade: list[str] = next((grammar.trades[word] for word in words(opening) if word in grammar.trades), [])
+        topics = trade[:1] + self._topics(names, sold, bool(trade))
+        if trade and grammar.says(opening[:300], "urgent"):
+            topics.insert(1, forms["emergency"].format(trade[0]))
+        main = topics[0].capitalize() if topics else ""
+
+        named, mined = [], []
+        intro = Section(1, "", [self._page.description, *chain(*(part.paragraphs[:1] for part in self._sections[1:2]))])
+        for theme, phrases, section in [*offers, (main, [], intro)]:
+            others = [_text(phrase) for phrase in self._said_under(section) if names.isdisjoint(phrase)]
+            named.append([(self._standing_alone(phrase, trade, others), theme) for phrase in phrases])
+            mined.append([(text, theme) for text in others[:_MOST_REWORDINGS]])
+        general, headed, reworded = [(topic, main) for topic in topics], _in_turns(named), _in_turns(mined)
+
+        def each(form: str, ideas: list[Idea]) -> list[Idea]:
+            return [(form.format(text), theme) for text, theme in ideas if form and text.count(" ") < _MOST_WORDS - 1]
+
+        place = lowered(self._places[0]) if self._places else ""
+        there, firsts = place and f"{{}} {place}", sum(map(bool, named))
+        ideas = [*general[:1], *each(there, general[:1]), *headed[:firsts], *general[1:], *headed[firsts:]]
+        ideas += _in_turns([each(there, _in_turns([headed, general[1:]])), reworded])
+        ideas += each(place and f"{{}} {forms['in']} {place}", general[:1]) + each(there, reworded)
+        ideas += each(forms["near"] if place or trade else "", general[:2] + headed)
+        ideas += each(forms["price"], headed + general[:1] + reworded)
+        distinct: dict[tuple[str, ...], Idea] = {}
+        for text, theme in ideas:
+            if not fault(keyword := parse(text).text) and len(keyword) <= 80:
+                distinct.setdefault(tuple(sorted(map(singular, words(keyword)))), (keyword, theme))
+        return list(distinct.values())[:_MOST_IDEAS]
+
+    def _offers(self) -> Iterator[tuple[str, list[Phrase], Section]]:
+        """Each theme, with the phrases that name it and the section that tells of it."""
+        grammar = self._grammar
+        for offer in self._page.offers[:_MOST_SECTIONS]:
+            name = offer.title.partition(",")[0] if offer.codes else offer.title
+            phrases = self._named_by(name) + self._named_by(offer.category.rpartition(">")[2])
+            yield _theme(offer.title), phrases, Section(2, "", [offer.snippet])
+        found = self._under_headings()
+        # Where a page has a list of offers, a heading elsewhere must name a kind of work to count.
+        has_list = sum(is_listed for _, is_listed in found) > 1
+        for section, is_listed in found:
+            phrases, is_a_list = self._named_by(section.heading), grammar.says(section.heading, "offers")
+            if not is_listed and (has_list or grammar.says(section.heading, "praise")):
+                phrases = [phrase for phrase in phrases if len(phrase) > 1 and grammar.is_work(phrase)]
+            if phrases or is_listed:
+                yield _theme(section.heading), phrases or list(self._said_under(section))[:1], section
+            for item in section.items[:30] if phrases or is_listed or is_a_list else []:
+                listed = self._named_by(item) if len(item.split()) <= _MOST_WORDS + 2 else []
+                if is_a_list:
+                    yield _theme(item), listed, Section(7, "")
+                else:
+                    yield _theme(section.heading), [phrase for phrase in listed if len(phrase) > 1], Section(7, "")
+
+    def _under_headings(self) -> list[tuple[Section, bool]]:
+        """The sections that may name an offer, and whether each stands in a list of offers."""
+        grammar, found = self._grammar, []
+        above = [(0, 0, "")]  # The level, number and kind of each heading that this one stands under.
+        works: dict[int, list[bool]] = defaultdict(list)
+        for number, section in enumerate(self._sections[1:], 1):
+            while above[-1][0] >= section.level:
+                above.pop()
+            _, parent, kind = above[-1]
+            within, is_work = kind, any(map(grammar.is_work, self._named_by(section.heading)))
+            # Designers put "Our services" in small type above a heading that is only a slogan.
+            label = "".join(line for line in self._sections[number - 1].paragraphs[-1:] if line.count(" ") < 3)
+            if section.level > 1 and within != "asides":
+                if grammar.says(section.heading, "asides") and not (is_work and within == "offers"):
+                    kind = "asides"
+                elif grammar.says(section.heading, "offers") or (section.level == 2 and grammar.says(label, "offers")):
+                    kind = "offers"
+            above.append((section.level, number, kind))
+            if kind != "asides" and section.heading not in self._top and not self._is_name(section.heading):
+                works[parent].append(is_work)
+                found.append((section, within, parent))
+        return [(section, kind == "offers" or 3 * sum(works[up]) >= len(works[up]) > 2) for section, kind, up in found]
+
+    def _topics(self, names: set[str], sold: set[str], has_trade: bool) -> list[str]:
+        """What the title and the main heading call the business, less its name."""
+        grammar, topics = self._grammar, []
+        for line in self._top:
+            for phrase in grammar.in_heading(["|" if word in names else word for word in self._unplaced(line)]):
+                known = [self._stem(word) in sold or grammar.has(word, "trades", "actions") for word in phrase]
+                if len(phrase) == 1:
+                    is_topic = known[0] and (not has_trade or not self._is_ambiguous(phrase[0]))
+                else:
+                    is_plain = all(
+                        is_known or grammar.roles(word) for is_known, word in zip(known, phrase, strict=True)
+                    )
+                    is_topic = (any(known) and is_plain) or (
+                        _text(phrase) in self._text and (any(known) or line == self._page.title)
+                    )
+                topics += [_text(phrase)] * is_topic
+        return list(dict.fromkeys(topics))[:5]
+
+    def _named_by(self, line: str) -> list[Phrase]:
+        return list(self._grammar.in_heading(self._unplaced(line)))
+
+    def _said_under(self, section: Section) -> Iterator[Phrase]:
+        for line in section.paragraphs[:2] + section.items[:10]:
+            yield from self._grammar.in_text(self._unplaced(line[:400]))
+
+    def _standing_alone(self, phrase: Phrase, trade: list[str], others: list[str]) -> str:
+        """On a dentist's page, "Bridges" is clear. As a keyword it needs the text's fuller wording, or the trade."""
+        word = phrase[0]
+        if len(phrase) > 1 or not self._is_ambiguous(word):
+            return _text(phrase)
+        fuller = next((other for other in others if singular(fold(word)) in map(singular, words(other))), "")
+        if fuller or not trade:
+            return fuller or word
+        if self._grammar.language != "en":
+            return f"{trade[0]} {word}"
+        return f"{word} {trade[0]}" if "ADJ" in word_classes(word) else f"{trade[-1]} {word}"
+
+    def _is_ambiguous(self, word: str) -> bool:
+        language = self._grammar.language
+        is_common = zipf(word, language) >= _AMBIGUOUS or (language == "en" and word.endswith("s"))
+        return is_common and not self._grammar.has(word, "trades")
+
+    def _is_name(self, heading: str) -> bool:
+        first = re.split(r" [|–—-] |[:.] ", self._page.title)[0]
+        return any(name and fold(name) == fold(heading) for name in [*self._page.names, first])
+
+    def _unplaced(self, line: str) -> list[str]:
+        return _tokens(self._placed.sub("|", lowered(line)))
+
+    def _stem(self, word: str) -> str:
+        return stem(fold(word), self._grammar.language)
+
+    def _find_places(self) -> list[str]:
+        """The places that the page names, the likeliest to be the business's own first."""
+        page, grammar = self._page, self._grammar
+        declared = [place.partition(",")[0] for place in page.places[:30] if re.fullmatch(r"\w[\w ,.'’-]{2,40}", place)]
+        votes: dict[str, float] = defaultdict(float, dict.fromkeys(declared, 2) | dict.fromkeys(declared[:1], 6))
+        located = re.compile(rf"(\b(?i:{grammar.forms['in']})|\b\d{{5}}) $")
+        prominent = [*self._top, page.description]
+        for weight, line in [
+            *((3, line) for line in prominent),
+            (1, self._text[:20_000]),
+            (1, " | ".join(page.furniture)),
+        ]:
+            for run in _NAMES.finditer(line[:20_000]):
+                parts = re.sub(r"(?<=[a-z]) [A-Z]{2}$", "", run[0]).split()
+                is_located = bool(located.search(line[max(0, run.start() - 7) : run.start()]))
+                spans = list(find_places(["in", *map(lowered, parts)], grammar.language))
+                names = [" ".join(parts[span.start - 1 : span.stop - 1]) for span in spans if span.start]
+                if not names and weight > 1:
+                    # A suburb or a small town, which the gazetteer lacks or would take for a word.
+                    is_listed = any(find_places(["in", lowered(parts[-1])], grammar.language))
+                    names = [" ".join(parts)] if is_located else parts[-1:] * is_listed
+                for name in names:
+                    is_word = self._stem(name) in self._in_lower_case or grammar.roles(lowered(name)) - {"adjectives"}
+                    # A town's name may also be the owner's, so one after "in" or a postcode counts for more.
+                    votes[name] += (
+                        0 if is_word and weight == 1 else weight / (1 if is_located else 2 + 2 * bool(is_word))
+                    )
+        return [name for name in sorted(votes, key=lambda name: -votes[name])[:12] if votes[name] >= 1.5]
+
+
+def _key(word: str) -> str:
+    """Accents are often left out, but they are all that tells "é" from "e"."""
+    return fold(word) if len(word) > 2 else word
+
+
+def _tokens(line: str) -> list[str]:
+    return _TOKEN.findall(lowered(line).replace("’", "'"))
+
+
+def _text(phrase: Phrase) -> str:
+    return " ".join(phrase).replace("' ", "'")
+
+
+def _theme(heading: str) -> str:
+    theme = re.sub(r"^\W+", "", heading)[:80].rstrip(" :.!")
+    return theme.capitalize() if theme.isupper() else theme
+
+
+def _in_turns(lists: Iterable[list[Idea]]) -> list[Idea]:
+    return [idea for ideas in zip_longest(*lists) for idea in ideas if idea]
+
+
+def _is_verb_or_plural(word: str) -> bool:
+    classes = word_classes(word)
+    return singular(word) != word or (bool(classes) and classes <= {"VERB", "ADV"} and not word.endswith(("ed", "ing")))
