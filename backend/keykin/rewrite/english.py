@@ -12,7 +12,7 @@ Phrase = tuple[str, ...]
 
 _TOKEN = re.compile(r"[^\W_]+(?:['’][^\W\d_]+|\+\+?(?!\w))?|\s[-–—/+&]\s|[,;:|()\[\]{}!?•·…*\"]|\.(?!\w)")
 # Feeds lose their line breaks: "Card ReaderReads six formats".
-_LOST_BREAK = re.compile(r"(?<![^\W\d_])([A-Za-z][a-z]{2,})(?=[A-Z][a-z]|[A-Z]{2}|\d)")
+_LOST_BREAK = re.compile(r"(?<![^\W\d_])([A-Za-z][a-z]{2,})(?=[A-Z][a-z]|[A-Z]{2}|(?<=[a-z]{4})\d)")
 _LONGEST_ENTRY = 3
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from keykin.core.records import Document
 from keykin.rewrite.answers import Rewrites, Trace, ranked
-from keykin.rewrite.english import Role, is_dictionary_word
+from keykin.rewrite.english import is_dictionary_word
 from keykin.rewrite.filters import find_entities, keep_entities_whole, keep_similar, keep_usable, meaning_of
-from keykin.rewrite.mentions import Mention, mentions
+from keykin.rewrite.mentions import Likeness, Mention, mentions, product_likeness
 from keykin.text.encoder import Encoder
-from keykin.text.words import is_part_number, word_classes, zipf
+from keykin.text.words import is_part_number, stems, word_classes, zipf
 
 _KINDS_WEIGHED = 6
 _MOST_WORDS = 4
@@ -51,27 +51,31 @@ class Kind:
                     self.wordings[shorter] = 0
 
 
-def leading_kinds(results: list[Document], relatives: list[Document]) -> list[Kind]:
+def leading_kinds(results: list[Document], relatives: list[Document], likeness: Likeness) -> list[Kind]:
     kinds: dict[str, Kind] = defaultdict(Kind)
     for result in results:
         # Shops copy one another, so four results are worth two independent ones.
-        _vote(kinds, result, len(results) ** -0.5, is_relative=False)
+        _vote(kinds, result, len(results) ** -0.5, likeness, is_relative=False)
     for relative in relatives:
-        _vote(kinds, relative, 0.8 / max(len(relatives), 2), is_relative=True)
+        _vote(kinds, relative, 0.8 / max(len(relatives), 2), likeness, is_relative=True)
     leading = sorted(kinds.values(), key=lambda kind: -kind.votes)[:_KINDS_WEIGHED]
     return [kind for kind in leading if kind.wordings]
 
 
-def _vote(kinds: dict[str, Kind], document: Document, share: float, *, is_relative: bool) -> None:
-    for text, importance in [(document.title[:200], 1.0), (document.snippet[:400], 0.8), (document.category, 1.0)]:
+def _vote(kinds: dict[str, Kind], document: Document, share: float, likeness: Likeness, *, is_relative: bool) -> None:
+    for text, importance in [
+        (document.title[:200], 1.0),
+        (document.snippet[:400], 0.8),
+        (document.category[-200:], 1.0),
+    ]:
         repeats: Counter[str] = Counter()
-        for mention in sorted(mentions(text), key=lambda mention: -mention.weight):
+        for mention in sorted(mentions(text, likeness), key=lambda mention: -mention.weight):
             kind, weight = kinds[mention.kind], share * importance * mention.weight
             kind.votes += weight * 0.3 ** repeats[mention.kind]
             kind.voters.add(document)
             kind.is_thing |= mention.is_thing
             repeats[mention.kind] += 1
-            if mention.role is Role.PRODUCT:
+            if mention.stands_alone:
                 kind.listed.add(mention.noun)
             for wording, fitness in _wordings(mention, is_relative):
                 if len(set(wording.split())) == len(wording.split()) <= _MOST_WORDS:
@@ -81,7 +85,7 @@ def _vote(kinds: dict[str, Kind], document: Document, share: float, *, is_relati
 
 def _wordings(mention: Mention, is_relative: bool) -> list[tuple[str, float]]:
     """Ways to say what was mentioned, and how well each would serve as a keyword."""
-    stands_alone = mention.role is Role.PRODUCT
+    stands_alone = mention.stands_alone
     found = [(mention.noun, 1.0 if " " in mention.noun else 0.15)] if stands_alone else []
     if mention.modifiers and not (is_relative and stands_alone):  # A relative may differ in "slimline" or "gas".
         *further, nearest = mention.modifiers
@@ -97,7 +101,7 @@ def name_product(
 ) -> Rewrites:
     numbered = any(map(is_part_number, keyword.split()))
     kinds: dict[str, Kind] = {}
-    for kind in leading_kinds(results, relatives):
+    for kind in leading_kinds(results, relatives, product_likeness(encoder)):
         kinds.setdefault(kind.plain_name, kind)
     note = "Phrases that end in a noun for a thing, without shop boilerplate."
     names = trace.sift("Head nouns", note, kinds, lambda name: numbered or _is_goods(name, kinds[name], results))
@@ -145,7 +149,13 @@ def _has_the_results(name: str, voters: dict[str, set[Document]], confidence: di
 def _best_wordings(trace: Trace, keyword: str, winner: Kind, results: list[Document]) -> dict[str, float]:
     """Each against the best, which has 1."""
     winner.prefer_whole_phrases()
-    wordings = winner.wordings
+    # A relative can lend its noun, but its "neoprene" or "slimline" may be untrue of this product.
+    own = {word for result in results for word in stems(f"{result.title} {result.snippet} {result.category}")}
+    wordings = {
+        wording: fitness
+        for wording, fitness in winner.wordings.items()
+        if winner.uses[wording] or wording in winner.listed or own.issuperset(stems(wording)[:-1])
+    }
     used = {word for wording in wordings for word in wording.split()}
     # In one or two documents, any two neighbouring words would count as an entity.
     entities = {pair for pair in find_entities(results) if used.issuperset(pair)} if len(results) > 2 else set()

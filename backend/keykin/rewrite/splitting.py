@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from posixpath import splitext
 
 from keykin.core.records import Document
 from keykin.rewrite.english import Role, role_of
@@ -9,7 +10,7 @@ from keykin.text.words import WORD, has_digit, singular, stems, word_classes, zi
 
 _ADDRESS = re.compile(
     r"(?:https?://)?(?:www\.)?(?P<name>(?:[^\W_][\w-]*\.)*?[^\W_][\w-]*)"
-    r"\.(?:com|net|org|co|io|info|biz|shop|store|app|uk|de|fr|br|pt|es|it|ca|au|us)(?:\.[a-z]{2})?(?P<path>/\S*)?"
+    r"\.(?:com|net|org|co|io|info|biz|shop|store|app|uk|de|fr|br|pt|es|it|ca|au|us)(?:\.[a-z]{2})?(?:(?P<path>/[^?#]*+)\S*)?"
 )
 _NUMBER_AND_WORDS = re.compile(r"(\d*)([a-z]{5,})(\d*)")
 _KNOWN_WORD = 2.5  # On the Zipf scale. Anything commoner is a word or a name, however well it splits.
@@ -33,7 +34,7 @@ def spelled_out_with_care(keyword: str, results: Sequence[Document]) -> str:
 def _without_addresses(keyword: str) -> Iterator[str]:
     for token in keyword.split():
         if address := _ADDRESS.fullmatch(token):
-            path = re.sub(r"(\.\w+)?([?#].*)?$", "", address["path"] or "")
+            path = splitext(address["path"] or "")[0]
             yield from WORD.findall(f"{address['name']} {path}")
         else:
             yield token
@@ -41,13 +42,13 @@ def _without_addresses(keyword: str) -> Iterator[str]:
 
 def _is_written_apart(token: str, parted: str, results: Sequence[Document]) -> bool:
     pieces = parted.split()
-    if len(pieces) > 2 or has_digit(token):
+    if len(pieces) > 2:
         return True
     texts = [set(stems(f"{result.title} {result.snippet}")) for result in results]
     whole, apart = sum(singular(token) in text for text in texts), sum(text >= set(stems(parted)) for text in texts)
     if whole or apart:
         return apart >= whole
-    return all(zipf(piece) >= _EVERYDAY_WORD for piece in pieces)
+    return bool(has_digit(token)) or all(zipf(piece) >= _EVERYDAY_WORD for piece in pieces)
 
 
 def _parted(token: str) -> str:

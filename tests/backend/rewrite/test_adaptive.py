@@ -29,6 +29,13 @@ def phrases(answer):
         ("Fernhollow QX-4410 // A roomy hiking backpackHolds 40 litres.", "hiking backpack"),
         ("Fernhollow QX-4410 Lawn Aerator // This lawn aerator lets roots breathe.", "lawn aerator"),
         ("Oskavell QX-4410 Leather Saddle // A leather saddle for long rides.", "leather saddle"),
+        ("Velmorix QX-4410 Digital Camera Case, Black", "digital camera case"),
+        ("Velmorix QX-4410 Compact Case for Digital Cameras", "compact case"),
+        ("Velmorix QX-4410 Camera Harness", "camera harness"),
+        ("Velmorix QX-4410 Camera Sling, Black", "camera sling"),
+        ("Torvanek 8-Port Rack Mount KVM Switch QX-4410", "kvm switch"),
+        ("Aurelvo QX-4410 Bluetooth-Compatible Keyboard for Tablets", "keyboard"),
+        ("Halvenna QX-4410 Armband, Black", "armband"),
     ],
 )
 def test_one_offer_names_the_product(answer, offer, expected):
@@ -57,6 +64,19 @@ def test_doubt_gives_a_reason_and_no_rewrite(answer, results, reason):
     found = answer("qx-4410", *results)
     assert not found.rewrites
     assert reason in found.reason
+
+
+def test_a_maker_and_a_foreign_word_name_nothing(answer):
+    assert not answer("qx-4410", "Siemens Stand Gefrierschrank QX-4410").rewrites
+
+
+def test_a_part_number_that_looks_like_a_word_and_a_number_stays_whole(answer):
+    assert phrases(answer("power40", "Velmorix Power40 Wall Mount"))[0] == "wall mount"
+
+
+@pytest.mark.parametrize("around", ["{} near me", "{} in denver", "london {}"])
+def test_the_place_is_put_back(answer, around):
+    assert phrases(answer(around.format("qx-4410"), "Halvenna QX-4410 Dishwasher")) == [around.format("dishwasher")]
 
 
 def test_a_model_name_with_ordinary_words_is_a_name_too(answer):

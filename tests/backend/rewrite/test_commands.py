@@ -23,9 +23,10 @@ def test_keywords_are_answered_in_a_table(run):
     assert "found nothing" in table
 
 
-def test_a_batch_answers_every_line_in_order(run):
+def test_a_batch_answers_every_line_in_order(run, tmp_path):
     lines = '{"keyword": "zz-9999"}\nnot json\n{"keyword": ""}\n{"keyword": "35fcread20bk"}\n'
-    done = run("--batch", "-", "--method", "paper", input=lines)
+    (tmp_path / "batch.jsonl").write_text(lines)
+    done = run("--batch", "batch.jsonl", "--method", "paper")
     unknown, broken, empty, known = map(json.loads, done.stdout.splitlines())
     assert unknown == {"rewrites": [], "reason": "The search found nothing for this keyword."}
     assert "Line 2" in broken["reason"]

@@ -72,5 +72,19 @@ def test_the_papers_example_step_by_step(encoder):
     assert "free shipping" in removed["Similarity"]
 
 
+@pytest.mark.parametrize("saying", [10, 20])
+@pytest.mark.parametrize("talk", ["Free shipping", "Lowest price guaranteed"])
+def test_shop_talk_is_no_rewrite_however_many_results_say_it(encoder, talk, saying):
+    results = [f"35FCREAD20BK Card Reader // {talk if shop < saying else 'USB'}" for shop in range(20)]
+    answer = paper.rewrite("35fcread20bk", Results(*results), encoder, 0.5).answer
+    assert [rewrite.keyword for rewrite in answer.rewrites] == ["card reader"]
+
+
+def test_a_phrase_that_half_of_the_results_say_is_judged_by_the_other_half(encoder):
+    results = ["35FCREAD20BK Card Reader // 2 year warranty"] * 10 + ["35FCREAD20BK Card Reader"] * 10
+    steps = paper.rewrite("35fcread20bk", Results(*results), encoder, 0.5).steps
+    assert "2 year warranty" in {step.name: step.removed for step in steps}["Similarity"]
+
+
 def test_no_results_have_a_reason(encoder):
     assert "found nothing" in paper.rewrite("zz999", Results(), encoder, 0.5).answer.reason

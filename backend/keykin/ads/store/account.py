@@ -201,7 +201,8 @@ class SearchTerms:
         self.currency: str = (lowest or "") if self.has_cost else ""
         cost = np.nan_to_num(cost) * self.has_cost
         self.impressions, self.clicks, self.cost = by_term(impressions), by_term(clicks), by_term(cost)
-        self.conversions, self.recent = by_term(conversions), by_term(impressions * recent)
+        # Recent impressions. Some reports have clicks alone.
+        self.conversions, self.recent = by_term(conversions), by_term(np.maximum(impressions, clicks) * recent)
         self.added, self.excluded = by_term(added) > 0, by_term(excluded) > 0
 
         # A report without the column says nothing of conversions, which is not the same as none.
