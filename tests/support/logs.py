@@ -35,10 +35,12 @@ class Edit(Session):
 
     iteration = 0
 
-    def show(self, *suggestions, trigger="requested", keywords=()):
+    def show(self, *suggestions, trigger="requested", keywords=(), sources=None):
         self.shown = list(suggestions)
         session = find_session(self.store, self.id)
-        self.iteration = add_round(self.store, session, Round(None, trigger, list(keywords), self.shown))
+        self.iteration = add_round(
+            self.store, session, Round(None, trigger, list(keywords), self.shown, sources=sources)
+        )
         return self
 
     def accept(self, *keywords):

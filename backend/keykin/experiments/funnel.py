@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from keykin.experiments.log import Floats, Log, Source, pairs, totals, unpair
+from keykin.experiments.log import Floats, Integers, Log, Source, last_match, pairs, round_of, totals, unpair
 from keykin.experiments.measures import DECIDING, Observations
-from keykin.experiments.results import Look, RankAcceptance, Unanswered
+from keykin.experiments.results import Look, RankAcceptance, SourceAcceptance, Unanswered
 from keykin.experiments.statistics import Clusters
 
 SINGLE_RANKS = 20
@@ -44,14 +44,31 @@ def history(sessions: Observations, methods: Sequence[str]) -> list[Look]:
     ]
 
 
-def acceptance_by_rank(log: Log) -> dict[str, list[RankAcceptance]]:
-    """A suggestion that is accepted, undone and accepted again in one round counts once."""
+def _accepted_rows(log: Log) -> tuple[Integers, Integers]:
+    """Rounds and ranks. A suggestion that is accepted, undone and accepted again in one round counts once."""
     additions = log.additions
     valid = additions.source == Source.SUGGESTED
-    round_number = np.searchsorted(
-        pairs(log.rounds.session, log.rounds.iteration), pairs(additions.session, additions.iteration)[valid]
-    )
-    accepted_round, accepted_rank = unpair(np.unique(pairs(round_number, additions.rank[valid]), sorted=False))
+    round_number = round_of(log.rounds, additions.session[valid], additions.iteration[valid])
+    return unpair(np.unique(pairs(round_number, additions.rank[valid])[round_number >= 0], sorted=False))
+
+
+def acceptance_by_source(log: Log) -> list[SourceAcceptance]:
+    """The most accepted first."""
+    names, row_round, source = log.row_sources
+    accepted_round, accepted_rank = _accepted_rows(log)
+    first_rows = np.flatnonzero(np.diff(row_round, prepend=-1))
+    at = last_match(row_round[first_rows], accepted_round)
+    accepted_rows = first_rows[at[at >= 0]] + accepted_rank[at >= 0] - 1
+    shown, accepted = (totals(rows, len(names)).astype(int).tolist() for rows in (source, source[accepted_rows]))
+    found = [
+        SourceAcceptance(name or "unknown", seen, taken, taken / seen)
+        for name, seen, taken in zip(names, shown, accepted, strict=True)
+    ]
+    return sorted(found, key=lambda row: (-row.accepted, row.source))
+
+
+def acceptance_by_rank(log: Log) -> dict[str, list[RankAcceptance]]:
+    accepted_round, accepted_rank = _accepted_rows(log)
     round_method = log.sessions.method[log.rounds.session]
 
     def row(rank: int, last_rank: int | None, shown: int, accepted: int) -> RankAcceptance:

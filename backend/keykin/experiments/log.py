@@ -49,7 +49,7 @@ class Sessions(NamedTuple):
 
 
 class Rounds(NamedTuple):
-    """In order of session and iteration."""
+    """In order of session and iteration. `shown` counts the rows that came into view, as far as the log tells."""
 
     session: Integers
     iteration: Integers
@@ -65,6 +65,15 @@ class Additions(NamedTuple):
     source: Integers
     iteration: Integers
     rank: Integers
+
+
+class RowSources(NamedTuple):
+    """Where each shown row came from, in order of round and rank, for the rounds that say."""
+
+    names: list[str]
+    # A position in `Log.rounds`.
+    round: Integers
+    source: Integers
 
 
 class Publications(NamedTuple):
@@ -93,6 +102,7 @@ class Log(NamedTuple):
     ads: list[tuple[str, str]]
     sessions: Sessions
     rounds: Rounds
+    row_sources: RowSources
     additions: Additions
     publications: Publications
     # By session.
@@ -140,6 +150,11 @@ def last_match(keys: Integers, wanted: Integers) -> Integers:
 def pick(column: Integers, positions: Integers, otherwise: int) -> Integers:
     """The column at each position, where -1 stands for `otherwise`."""
     return np.append(column, otherwise)[positions]
+
+
+def round_of(rounds: Rounds, session: Integers, iteration: Integers) -> Integers:
+    """Each round's position, or -1 if there was no such round."""
+    return last_match(pairs(rounds.session, rounds.iteration), pairs(session, iteration))
 
 
 def totals(groups: Integers, size: int, values: Integers | Floats | Flags | None = None) -> Floats:

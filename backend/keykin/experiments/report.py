@@ -10,7 +10,13 @@ from keykin.core.errors import KeykinError, NotFoundError
 from keykin.core.records import DEFAULT_METHOD
 from keykin.core.store.database import Store, packed
 from keykin.experiments.ads import attribute, tabulate_ads
-from keykin.experiments.funnel import acceptance_by_rank, commonest_unanswered, history, tabulate_sessions
+from keykin.experiments.funnel import (
+    acceptance_by_rank,
+    acceptance_by_source,
+    commonest_unanswered,
+    history,
+    tabulate_sessions,
+)
 from keykin.experiments.log import KeywordsOf, Log, Numbering, Performance, Sessions, Source
 from keykin.experiments.measures import DECIDING, FUNNEL, compare
 from keykin.experiments.results import SCENARIOS, About, Comparison, Counts, Report, Rewrites, SampleRatio, Verdict
@@ -123,6 +129,7 @@ def analyse(
         sample_ratio=split,
         ctr_by_keyword_limit=ctr_by_keyword_limit(ads.rows, log.methods),
         acceptance_by_rank=acceptance_by_rank(log),
+        acceptance_by_source=acceptance_by_source(log),
         no_suggestions=commonest_unanswered(log),
         rewrites=panel_rewrites(log, standing, performance, session_clusters, ad_clusters),
         exported_rewrites=exported_rewrites,

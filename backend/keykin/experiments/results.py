@@ -71,6 +71,13 @@ class RankAcceptance(Struct):
     share: float | None
 
 
+class SourceAcceptance(Struct):
+    source: str
+    shown: int
+    accepted: int
+    share: float
+
+
 class Unanswered(Struct):
     keyword: str
     sessions: int
@@ -154,6 +161,7 @@ class Report(Struct):
     sample_ratio: SampleRatio | None
     ctr_by_keyword_limit: list[CtrAtLimit]
     acceptance_by_rank: dict[str, list[RankAcceptance]]
+    acceptance_by_source: list[SourceAcceptance]
     no_suggestions: list[Unanswered]
     rewrites: Rewrites
     # These two belong to no experiment, and cover all time.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,15 +22,17 @@ from keykin.experiments.log import (
     Performance,
     Publications,
     Rounds,
+    RowSources,
     Sessions,
     Source,
+    round_of,
 )
 from keykin.sessions.store.log import events, rounds, sessions
 
 _CHUNK = 10_000
 
-# Beside the sources, the one other kind of event that a report reads.
-_OFFERED = -1
+# Beside the sources, the other kinds of event that a report reads.
+_OFFERED, _SEEN = -1, -2
 # Events are read a slice at a time, which bounds the memory that their texts take.
 _EVENTS_A_SLICE = 50_000
 _ROWS_AT_ONCE = 200
@@ -94,14 +97,16 @@ class LogReader:
         advertiser, method, opened, initial = self.about_sessions
         numbered_methods = Numbering(*methods)
         about = Sessions(Numbering().of(advertiser), numbered_methods.of(method), np.array(opened, np.float64))
-        shown, unanswered = self._rounds()
-        additions, offered = self._events()
+        listed, unanswered = self._rounds()
+        additions, seen, offered = self._events()
+        shown = _as_far_as_seen(listed, seen, additions)
         return Log(
             methods=numbered_methods.texts(),
             keywords=self.keywords,
             ads=list(self.ads),
             sessions=about,
             rounds=shown,
+            row_sources=self._row_sources(shown),
             additions=additions,
             publications=self.saves,
             initial=keywords_of(np.arange(len(initial)), initial, self.keywords),
@@ -139,17 +144,30 @@ class LogReader:
             KeywordsOf(asker[asker >= 0], keyword[asker >= 0]),
         )
 
-    def _events(self) -> tuple[Additions, KeywordsOf]:
+    def _row_sources(self, shown: Rounds) -> RowSources:
+        query = sa.select(*rounds.c["session", "iteration", "sources"]).where(rounds.c.sources.is_not(None))
+        keys, iterations, lists = self._columns(query.where(rounds.c.session.between(self.first, self.last)))
+        at = round_of(shown, self._position(np.array(keys, np.int64)), np.array(iterations, np.int64))
+        order = np.argsort(at)
+        order = order[at[order] >= 0]
+        sizes, names = shown.shown[at[order]], Numbering()
+        rows = (lists[row].split("\n", size)[:size] for row, size in zip(order.tolist(), sizes.tolist(), strict=True))
+        sources = [names.of(chunk) for chunk in batches(chain.from_iterable(rows), _CHUNK)]
+        return RowSources(names.texts(), np.repeat(at[order], sizes), np.concatenate([np.zeros(0, np.int64), *sources]))
+
+    def _events(self) -> tuple[Additions, Additions, KeywordsOf]:
+        """The additions, the `seen` events in the same shape, and the rewrites offered."""
         kind = sa.case(
             (events.c.type == "typed", int(Source.TYPED)),
             (events.c.type == "offered", _OFFERED),
+            (events.c.type == "seen", _SEEN),
             (events.c.source == "rewrite", int(Source.REWRITE)),
             (events.c.mismatch, int(Source.UNVERIFIED)),
             else_=int(Source.SUGGESTED),
         )
         columns = events.c.key, events.c.session, kind, events.c.iteration, sa.func.coalesce(events.c.rank, 0)
         query = sa.select(joined(events.c.keyword), *map(joined, columns)).where(
-            events.c.type.in_(["typed", "accepted", "offered"]),
+            events.c.type.in_(["typed", "accepted", "offered", "seen"]),
             # Adding nothing keeps SQLite off the index by session, which would visit the rows out of order.
             (events.c.session + 0).between(self.first, self.last),
         )
@@ -162,11 +180,11 @@ class LogReader:
         session = self._position(session_key)
         order = np.argsort(key, kind="stable")
         order = order[session[order] >= 0]
-        added, offered = order[source[order] != _OFFERED], order[source[order] == _OFFERED]
-        return (
-            Additions(session[added], keyword[added], source[added], iteration[added], rank[added]),
-            KeywordsOf(session[offered], keyword[offered]),
+        added, seen, offered = (
+            Additions(session[rows], keyword[rows], source[rows], iteration[rows], rank[rows])
+            for rows in (order[source[order] >= 0], order[source[order] == _SEEN], order[source[order] == _OFFERED])
         )
+        return added, seen, KeywordsOf(offered.session, offered.keyword)
 
     def _position(self, session_keys: Integers) -> Integers:
         """-1 for a session that is not part of the report."""
@@ -179,6 +197,16 @@ class LogReader:
             for column, values in zip(columns, zip(*rows, strict=True), strict=True):
                 column.extend(values)
         return columns
+
+
+def _as_far_as_seen(listed: Rounds, seen: Additions, additions: Additions) -> Rounds:
+    """A session with no `seen` event keeps its whole lists. An accepted row was seen, whether or not it was told."""
+    furthest = np.zeros(len(listed.shown) + 1, np.int64)  # The last one takes the events of no round.
+    np.maximum.at(furthest, round_of(listed, seen.session, seen.iteration), seen.rank)
+    accepted = additions.rank * (additions.source == Source.SUGGESTED)
+    np.maximum.at(furthest, round_of(listed, additions.session, additions.iteration), accepted)
+    tells = np.isin(listed.session, seen.session)
+    return listed._replace(shown=np.where(tells, np.minimum(listed.shown, furthest[:-1]), listed.shown))
 
 
 def read_performance(store: Store, numbers: AdNumbers, numbering: Numbering) -> Performance:

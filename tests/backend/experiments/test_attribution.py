@@ -97,3 +97,21 @@ def test_each_report_sees_its_own_traffic_alone(editors):
     assert make_report(editors.store, outside=True).acceptance_by_rank["blend"][0].shown == 2
     assert make_report(editors.store, outside=True).no_suggestions == []
     assert [row.keyword for row in make_report(editors.store, "first").no_suggestions] == ["qzx", "zzq"]
+
+
+def test_rows_count_as_shown_as_far_as_they_were_seen_and_accepts_go_to_their_source(editors):
+    rows, sources = "abcd", ["page", "model", "page", "graph"]
+    editors.open(role="support").show(*rows, sources=sources).accept("d")
+    watched = editors.open().show(*rows, sources=sources)
+    watched.log("seen", "a", 1, 1)
+    watched.log("seen", "b", 1, 2)
+    watched.log("seen", "b", 9, 4)
+    watched.accept("b", "b")
+    # One round was replaced before it was painted, and the next one's `seen` event was lost.
+    watched.show(*rows, sources=sources).show(*rows, sources=sources).accept("c")
+    editors.open().show("x").accept("x").show(*rows, sources=sources).accept("a")
+
+    report = make_report(editors.store)
+    assert [rank.shown for rank in report.acceptance_by_rank["blend"][:5]] == [4, 3, 2, 1, 0]
+    by_source = [(row.source, row.accepted, row.shown) for row in report.acceptance_by_source]
+    assert by_source == [("page", 2, 5), ("model", 1, 3), ("graph", 0, 1)]

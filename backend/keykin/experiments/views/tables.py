@@ -39,6 +39,7 @@ def report_tables(report: Report) -> dict[str, Table]:
         "whole_ads": _whole_ads(report, ads),
         "projection": _projection(report),
         "acceptance_by_rank": _acceptance(report),
+        "acceptance_by_source": _by_source(report),
         "no_suggestions": _unanswered(report),
         "rewrites": _rewrites(report),
         "grades": _grades(report),
@@ -153,8 +154,19 @@ def _acceptance(report: Report) -> Table:
         for ranks in zip(*report.acceptance_by_rank.values(), strict=True)
         if any(rank.shown for rank in ranks)
     ]
-    note = "Accepts at each rank, out of the rounds whose list was that long."
+    note = "Accepts at each rank, out of the rounds in which that row was shown."
     return Table("Acceptance by rank", note, list(map(Column, report.methods)), rows)
+
+
+def _by_source(report: Report) -> Table:
+    found = report.acceptance_by_source
+    rows = [
+        Row("shown", "Shown", "count", [Estimate(each.shown) for each in found]),
+        Row("accepted", "Accepted", "count", [Estimate(each.accepted) for each in found]),
+        Row("share", "Acceptance", "rate", [Estimate(each.share) for each in found]),
+    ]
+    note = "Where the ideas of blend came from. A source that ranks higher is accepted more for that alone."
+    return Table("Accepts by source", note, [Column(each.source) for each in found], rows if found else [])
 
 
 def _unanswered(report: Report) -> Table:
