@@ -18,6 +18,7 @@ from keykin.text.places import find_places
 from keykin.text.words import fold, has_digit, language_of, lowered, singular, stem, word_classes, words, zipf
 
 _MOST_IDEAS, _MOST_SECTIONS, _MOST_WORDS, _MOST_REWORDINGS = 150, 150, 5, 6
+_FEW_SECTIONS = 10  # On a page with fewer, the text under a slogan is read too.
 # On the Zipf scale: a word this common has other meanings, so it needs its trade beside it.
 _AMBIGUOUS = 3.3
 _TOKEN = re.compile(r"\b(?:dell|qu|un|[cdjlns])'|24/7|[\w\ufffd]+(?:['.-]\w+)*(?:-(?= ))?|\S")
@@ -36,6 +37,7 @@ class _Grammar:
         self.language = language
         self.forms: dict[str, str] = {name: lists.pop(name) for name in ("in", "near", "price", "emergency")}
         self._action_first = "adjectives" in lists
+        self._of = lists["of"].split()[0]
         groups = [group.split("/") for group in lists["trades"].split()]
         self.trades = {fold(word): group for group in groups for word in group}
         lists["trades"] = " ".join(self.trades)
@@ -110,7 +112,7 @@ class _Grammar:
             is_action = len(part) == 1 and has(part[0], "actions")
             before, after = (next((p for p in side if len(p) > 1), ()) for side in (parts[:at][::-1], parts[at + 1 :]))
             if leads_with_action(part):
-                action = part[:2] if has(part[1], "of") else ()
+                action = (part[0], self._of) if has(part[1], "of") else ()
             elif is_action and leads_with_action(after):
                 part += after[1:]
             elif action and not has(part[0], "actions", "nouns", "vague") and (len(part) < 3 or has(part[1], "of")):
@@ -207,7 +209,7 @@ class _Reading:
         for theme, phrases, section in [*offers, (main, [], intro)]:
             others = [_text(phrase) for phrase in self._said_under(section) if names.isdisjoint(phrase)]
             named.append([(self._standing_alone(phrase, trade, others), theme) for phrase in phrases])
-            mined.append([(text, theme) for text in others[:_MOST_REWORDINGS]])
+            mined.append([(text, theme or main) for text in others[:_MOST_REWORDINGS]])
         general, headed, reworded = [(topic, main) for topic in topics], _in_turns(named), _in_turns(mined)
 
         def each(form: str, ideas: list[Idea]) -> list[Idea]:
@@ -218,7 +220,10 @@ class _Reading:
         ideas = [*general[:1], *each(there, general[:1]), *headed[:firsts], *general[1:], *headed[firsts:]]
         ideas += _in_turns([each(there, _in_turns([headed, general[1:]])), reworded])
         ideas += each(place and f"{{}} {forms['in']} {place}", general[:1]) + each(there, reworded)
-        ideas += each(forms["near"] if place or trade else "", general[:2] + headed)
+        ideas += each(
+            forms["near"] if place or trade or any(map(grammar.is_work, map(tuple, map(str.split, topics)))) else "",
+            general[:2] + headed,
+        )
         ideas += each(forms["price"], headed + general[:1] + reworded)
         distinct: dict[tuple[str, ...], Idea] = {}
         for text, theme in ideas:
@@ -240,14 +245,15 @@ class _Reading:
             phrases, is_a_list = self._named_by(section.heading), grammar.says(section.heading, "offers")
             if not is_listed and (has_list or grammar.says(section.heading, "praise")):
                 phrases = [phrase for phrase in phrases if len(phrase) > 1 and grammar.is_work(phrase)]
-            if phrases or is_listed:
-                yield _theme(section.heading), phrases or list(self._said_under(section))[:1], section
-            for item in section.items[:30] if phrases or is_listed or is_a_list else []:
-                listed = self._named_by(item) if len(item.split()) <= _MOST_WORDS + 2 else []
-                if is_a_list:
-                    yield _theme(item), listed, Section(7, "")
-                else:
-                    yield _theme(section.heading), [phrase for phrase in listed if len(phrase) > 1], Section(7, "")
+            items = [item for item in section.items[:30] if len(item.split()) <= _MOST_WORDS + 2]
+            if is_a_list and not is_listed:
+                yield from ((_theme(item), self._named_by(item), Section(7, "")) for item in items)
+            elif phrases or is_listed:
+                # Kinds are written as titles, such as "Chocolate Cake". Other items only say what is included.
+                kinds = [phrase for item in items if item.istitle() for phrase in self._named_by(item)]
+                phrases = phrases + kinds or list(self._said_under(section))[:1]
+            if phrases or is_listed or len(found) < _FEW_SECTIONS:
+                yield _theme(section.heading) if phrases else "", phrases, section
 
     def _under_headings(self) -> list[tuple[Section, bool]]:
         """The sections that may name an offer, and whether each stands in a list of offers."""
@@ -287,7 +293,8 @@ class _Reading:
                     is_topic = (any(known) and is_plain) or (
                         _text(phrase) in self._text and (any(known) or line == self._page.title)
                     )
-                topics += [_text(phrase)] * is_topic
+                if is_topic and (len(phrase) == 1 or not all(grammar.has(word, "actions", "vague") for word in phrase)):
+                    topics.append(_text(phrase))
         return list(dict.fromkeys(topics))[:5]
 
     def _named_by(self, line: str) -> list[Phrase]:
@@ -303,6 +310,8 @@ class _Reading:
         if len(phrase) > 1 or not self._is_ambiguous(word):
             return _text(phrase)
         fuller = next((other for other in others if singular(fold(word)) in map(singular, words(other))), "")
+        if not fuller and self._grammar.has(word, "actions") and others:
+            return others[0]
         if fuller or not trade:
             return fuller or word
         if self._grammar.language != "en":
@@ -316,7 +325,8 @@ class _Reading:
 
     def _is_name(self, heading: str) -> bool:
         first = re.split(r" [|–—-] |[:.] ", self._page.title)[0]
-        return any(name and fold(name) == fold(heading) for name in [*self._page.names, first])
+        names, heading = [fold(name) for name in (*self._page.names[:10], first)], fold(heading)
+        return any(name == heading or (name.count(" ") > 2 and name in heading) for name in names)
 
     def _unplaced(self, line: str) -> list[str]:
         return _tokens(self._placed.sub("|", lowered(line)))
@@ -351,7 +361,8 @@ class _Reading:
                     votes[name] += (
                         0 if is_word and weight == 1 else weight / (1 if is_located else 2 + 2 * bool(is_word))
                     )
-        return [name for name in sorted(votes, key=lambda name: -votes[name])[:12] if votes[name] >= 1.5]
+        ranked = sorted(votes, key=lambda name: -votes[name])[:12]
+        return [name for at, name in enumerate(ranked) if votes[name] >= (3 if at and name not in declared else 1.5)]
 
 
 def _key(word: str) -> str:
