@@ -82,7 +82,8 @@
  * @property {(listener: (notice: "changed" | "point" | "revoked") => void) => void} listen
  * @property {() => void} [openSettings]
  * @property {() => void} [leave] The page is closing.
- * @property {(account?: string) => void} [sameUser] This account's ad goes on here, so the page's token is the same user's.
+ * @property {(account?: string) => void} [sameUser] Only where the page supplies the token. This account's ad goes
+ *   on here, so that token is the same user's.
  * @property {WeakMap<EventTarget, string>} [untouched] What each box held before the user typed ahead of the panel.
  */
 

@@ -73,8 +73,9 @@ export class Editor {
   get isIntact() {
     const { root } = this.control;
     const now = root.isConnected && this.field.element.isConnected && new Control(this.field.input);
-    const sameChips = now && now.tags?.widget.chip === this.control.tags?.widget.chip;
-    return sameChips && now.root === root && now.signature === this.#signature;
+    return (
+      now && Boolean(now.tags) === Boolean(this.control.tags) && now.root === root && now.signature === this.#signature
+    );
   }
 
   /** Whether there is no need to look for the field again. */

@@ -3,7 +3,7 @@
 import { all, one, pause, until } from "../common/dom.js";
 import { parseKeyword } from "../common/keywords.js";
 import { click, press, typeInto, valueOf } from "./keyboard.js";
-import { chipText, removeButtonOf } from "./widgets.js";
+import { chipText, noteEntered, removeButtonOf, widgetOf } from "./widgets.js";
 
 /** @import { Change, Field } from "./contract.js" */
 /** @import { Widget } from "./widgets.js" */
@@ -58,6 +58,7 @@ export class TagField {
         press(this.input, "Shift");
         typeInto(this.input, entry);
         await pause();
+        noteEntered(this.input);
         press(this.input, "Enter");
         // Choices heeds Enter only once it has drawn its menu.
         await until(added, MENU_MS);
@@ -82,6 +83,8 @@ export class TagField {
       /** @param {Event} event */
       const notice = (event) => {
         if (this.#writing) return;
+        if (event instanceof KeyboardEvent && this.input.matches(":focus") && valueOf(this.input))
+          noteEntered(this.input);
         this.sync();
         // A widget's menu may lie outside it, so clicks count anywhere once the user has been in it.
         this.#touched ||= event.composedPath().includes(this.element);
@@ -116,7 +119,9 @@ export class TagField {
   }
 
   #chips() {
-    return all(this.element, this.#widget.chip).filter((chip) => !chip.contains(this.input) && chipText(chip));
+    // What a home-made widget's chips look like is known only once it has one.
+    const { root = this.element, widget = this.#widget } = (!this.#widget.root && widgetOf(this.input)) || {};
+    return all(root, widget.chip).filter((chip) => !chip.contains(this.input) && chipText(chip));
   }
 
   /** @param {string} keyword */

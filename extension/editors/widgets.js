@@ -25,15 +25,17 @@ const REMOVES = /^([×✕✖✗⨯x]\uFE0F?$|remove|delete|remover)/i;
 const BOX = "input:not([type=hidden])";
 const HOME_MADE_CHIP = ".tag, .chip, .token, [data-tag]";
 const HOME_MADE_ROOT = /(^|[\s_-])(tags?|chips?|tokens?)[_-]?(input|field|box|editor)|(^|\s)chips(\s|$)/i;
+const ASKS_FOR_ENTER =
+  /enter (to add|after each|para adicionar)|(and|then|,) (press|hit) enter|e (pressione|tecle) enter/i;
 
 /** The text that the user last ended with Enter or the like, by box. @type {WeakMap<Element, string>} */
 const entered = new WeakMap();
 /** Home-made widgets, which stay known when their last chip has gone. @type {WeakMap<Element, {widget: Widget, root: HTMLElement}>} */
 const learnt = new WeakMap();
 
-/** @param {HTMLInputElement} box If its text turns up beside it, it makes chips. */
+/** @param {HTMLElement} box If its text turns up beside it, it makes chips. */
 export function noteEntered(box) {
-  entered.set(box, box.value.trim().toLowerCase());
+  if (box instanceof HTMLInputElement) entered.set(box, box.value.trim().toLowerCase());
 }
 
 /** @param {HTMLElement} element */
@@ -91,7 +93,13 @@ function homeMade(box) {
       around ?? holder ?? (removable && beside.includes(removable) && chipText(removable) ? removable : undefined);
     if (chip) return { root, widget: { root: "", input: BOX, chip: selectorOfKind(chip) } };
   }
-  const root = roots.slice(0, 2).find(({ className }) => HOME_MADE_ROOT.test(className));
+  // With no chip to go by yet, only a wrapper's class or the box's own words show what it is.
+  const root = roots
+    .slice(0, 2)
+    .find(
+      (parent) =>
+        HOME_MADE_ROOT.test(parent.className) || ASKS_FOR_ENTER.test(`${box.placeholder} ${parent.textContent}`),
+    );
   return root && { root, widget: { root: "", input: BOX, chip: HOME_MADE_CHIP } };
 }
 

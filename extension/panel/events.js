@@ -8,6 +8,7 @@
  * @typedef {object} Happenings Each with its arguments.
  * @property {[typed: string[]]} keywords The field's keywords have been read.
  * @property {[]} form The user has paused after changing anything in the form.
+ * @property {[]} written The panel has written to the field, which may have changed what kind of field it is.
  * @property {[]} looked The page has been looked at again.
  * @property {[]} connection The accounts or the backend's state have been read again.
  * @property {[]} free The user has stopped aiming at the list, or has expanded the panel.

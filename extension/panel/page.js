@@ -35,7 +35,11 @@ export class Page {
     addEventListener("popstate", () => this.#lookSoon(), { signal });
     for (const type of ["keydown", "keyup", "beforeinput"])
       addEventListener(type, () => this.#typing(), { capture: true, signal });
-    panel.events.on(signal, { leaving: () => this.look(), corrected: () => this.look({ corrected: true }) });
+    panel.events.on(signal, {
+      leaving: () => this.look(),
+      written: () => this.look(),
+      corrected: () => this.look({ corrected: true }),
+    });
     panel.view.onPinned = () => this.#lookSoon();
     signal.addEventListener("abort", () => {
       this.#observer.disconnect();

@@ -212,11 +212,11 @@ export class State {
     } else if (open && this.#goesOn(open, keywords, id)) {
       this.#settle(open, id);
     } else {
-      // A reload or a reset may lose the keywords, but it is still the same client's form.
+      // A reload or a reset may lose the keywords, but it is still the same client's form. A page that signs its
+      // user in knows better.
       const before = open ?? earlier;
-      const account = (before && !before.moved && before.session.account) || this.#active;
+      const account = (before && !before.moved && !this.#host.sameUser && before.session.account) || this.#active;
       const method = account === before?.session.account ? before?.session.method : undefined;
-      if (before && !before.moved) this.#host.sameUser?.(account);
       if (open?.session.keywords.size) this.#earlier = open;
       this.#start({ session: new Session(this.#backend, { account, method, keywords }), place: this.#place, id });
     }
@@ -224,8 +224,7 @@ export class State {
 
   /** @param {OpenAd} ad @param {string[]} keywords @param {string} [id] */
   #isBack(ad, keywords, id) {
-    if (differ(ad.id, id) || !ad.session.holdsExactly(keywords)) return false;
-    if (!keywords.length) return !ad.moved && !ad.session.hasBegun;
+    if (differ(ad.id, id) || !keywords.length || !ad.session.holdsExactly(keywords)) return false;
     return ad.session.hasBegun || this.#isHome(ad, id);
   }
 

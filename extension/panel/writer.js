@@ -44,6 +44,7 @@ export function addKeywords(panel, session, offers) {
 
     for (const keyword of fitting) session.expect(keyword, offers.get(keyword));
     if (entries.length) await editor.field.add(entries);
+    panel.events.emit("written");
     const done = fitting.filter((keyword) => session.keywords.has(keyword));
     const problem =
       (done.length < fitting.length && t("notWritten")) ||

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browser.kit.panel import accessibility_violations, eventually
+from browser.kit.servers import answer
 
 SAVE = "<button>Save</button>"
 ROUTER = """<label><span id="words"></span> <textarea id="field"></textarea></label><button>Submit</button>
@@ -57,6 +58,12 @@ def test_pointing_wins_after_a_confirmation_and_holds_for_other_slugs(page, visi
     visit(body, path="/c/winter-sale/reports", wait=False)
     page.wait_for_timeout(400)
     expect(panel.element).to_have_count(0)
+
+
+def test_a_field_pointed_at_in_the_first_release_is_still_found(visit, site, inside):
+    keep = "key => import('/service/database.js').then(({remember}) => remember(key, {fields: {'/ads/*': '#field'}}))"
+    inside.evaluate(keep, f"site:{site.url}")
+    visit('<textarea id="field"></textarea>', path="/ads/7").says("Type a keyword")
 
 
 def test_a_field_that_may_not_be_an_ads_sends_nothing(page, visit, relay):
@@ -132,6 +139,20 @@ def test_chips_of_an_unknown_class(page, visit, log, held, ending):
     page.click("button:text-is('Save')")
     eventually(page, lambda: [ad["keywords"] for ad in log.ads()], [[*held, "sneakers", second]])
     assert log.keywords("typed") == ["sneakers"]
+
+
+@pytest.mark.parametrize("beside", [True, False])
+def test_an_idea_as_the_first_chip_of_a_box_that_asks_for_enter(page, visit, relay, log, beside):
+    body = CHIPS.replace('id="field"', 'id="field" placeholder="Type, then press Enter"')
+    body = body if beside else body.replace('<div class="a1"><ul></ul>', '<ul></ul><div class="a1">')
+    panel = visit(body.replace("<b>Keywords</b>", '<label for="field">Keywords</label>'))
+    idea = {"keyword": "laces", "rank": 1, "reason": "why"}
+    relay.interfere = lambda path, _: answer(iteration=1, suggestions=[idea]) if path.endswith("/rounds") else None
+    panel.button("More ideas").click()
+    panel.add("laces")
+    page.type("#field", "socks\n")
+    assert page.evaluate("model()") == ["laces", "socks"]
+    eventually(page, log.events, [("accepted", "laces", 1, 1), ("typed", "socks", 1, None)])
 
 
 def test_a_keyword_or_a_field_that_is_too_long_gets_a_warning(page, visit):

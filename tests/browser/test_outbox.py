@@ -1,5 +1,8 @@
 """Events arrive once and in order, whatever happens on the way."""
 
+import json
+import time
+import uuid
 from contextlib import closing
 
 from playwright.sync_api import expect
@@ -105,6 +108,16 @@ def test_a_refused_event_holds_up_no_other_and_a_busy_backend_loses_none(page, v
     relay.interfere = interfere
     page.fill("#field", "one\ntwo\nbad\nthree\nfour\n")
     eventually(page, lambda: log.keywords("typed"), ["one", "two", "three", "four"])
+
+
+def test_what_the_first_release_could_not_send_before_its_update_is_sent(page, visit, log):
+    event = {"id": "1", "type": "typed", "keyword": "laces", "iteration": 0}
+    unsent = [{"kind": "event", "body": event, "time": time.time() * 1000}]
+    session = {"id": str(uuid.uuid4()), "account": "owner:advertiser:acme", "keywords": ["laces"], "unsent": unsent}
+    left = json.dumps({"session": session, "place": "/editor", "submitted": False, "time": time.time() * 1000})
+    page.add_init_script(f"sessionStorage.keykin = {left!r}")
+    visit()
+    eventually(page, log.events, [("typed", "laces", 0, None)])
 
 
 def test_two_tabs_are_two_publishing_sessions(page, visit, log):

@@ -98,5 +98,12 @@ def test_work_under_a_dead_token_goes_to_a_later_user_only_on_their_word(page, v
     eventually(page, lambda: owners(log), [("zzq", "acme")])
 
 
+def test_the_next_user_of_a_tab_gets_their_own_account(page, visit, site, relay, log, fresh):
+    for advertiser in "bolt", "acme":
+        visit(tagged(relay, fresh(advertiser), '<label>Keywords <input id="field"></label>'), origin=site.embedding)
+        page.type("#field", f"for {advertiser},")
+    eventually(page, lambda: owners(log), [("for bolt", "bolt"), ("for acme", "acme")])
+
+
 def test_a_profile_that_cannot_be_loaded_is_reported(visit, site, relay, token):
     visit(editor(relay, token), origin=site.embedding, wait=False).says("/profile.json: HTTP 404")

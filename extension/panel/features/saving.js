@@ -50,9 +50,15 @@ export function saving(panel, signal) {
     const notice = questionNotice(t("wizard"), t("wizardText"), [
       [t("iSaved"), () => events.emit("saved")],
       [t("pointSave"), () => events.emit("point", "save")],
-      [t("discard"), () => state.abandon()],
+      [t("discard"), leaveWizard],
     ]);
     view.pin("wizard", waits ? notice : undefined, { needsNoField: true });
+  }
+
+  function leaveWizard() {
+    if (state.draft?.kind !== "next") return;
+    state.abandon();
+    look();
   }
 
   function offerButton() {
@@ -81,7 +87,7 @@ export function saving(panel, signal) {
       inWizard: () => state.draft?.kind === "next",
       isPointing: () => view.isPointing,
       onSave: submit,
-      onLeave: () => state.draft?.kind === "next" && state.abandon(),
+      onLeave: leaveWizard,
     },
     signal,
   );
