@@ -79,7 +79,7 @@ def audit(backend: Backend, advertiser: str) -> Audit:
         exclude=list(negatives_to_add(account)),
         costly=list(costliest_terms(account)),
         duplicates=list(duplicates(account)),
-        blocked=list(blocked_keywords(account)),
+        blocked=sorted(blocked_keywords(account), key=lambda row: not row.changes),
         silent=silent_keywords(account),
         missing=list(_missing(account)),
         notes=list(_notes(account)),

@@ -80,7 +80,7 @@ def _write(found: Audit, output: Path, platform: Platform) -> None:
     changes = found.changes
     with output.open("wb") as file:
         left_out = write_changes(file, changes, platform)
-    say(f"Changes in {output}: {len(changes) - len(left_out):,}. New keywords are paused. Review before you post.")
+    say(f"Changes in {output}: {len(changes) - len(left_out):,}. Any new keywords are paused.")
     if left_out:
         say(f"Left out, to be made by hand: {len(left_out):,}.")
     for change, why in list(left_out.items())[:_LEFT_OUT_NAMED]:

@@ -65,13 +65,14 @@ def _duplicate(account: Account, keyword: str, match: Match | None, rivals: list
     results = [Results(*total[3:7]) if total else None for total in totals]
     records = [(found.conversions or 0, found.clicks, found.impressions) if found else (0, 0, 0) for found in results]
     rates = shrunk_rates([record[0] for record in records], [record[1] for record in records])
-    order = sorted(range(len(rivals)), key=lambda at: (bool(records[at][0]), rates[at], records[at]), reverse=True)
+    merits = [(rate * bool(record[0]), *record) for rate, record in zip(rates, records, strict=True)]
+    order = sorted(range(len(rivals)), key=merits.__getitem__, reverse=True)
     best: dict[str, int] = {}
     changes = []
     for at in order:
-        # Two campaigns may cover different places or languages, so a copy is paused only for a better one in its own.
+        # Copies may be meant for different places or devices. One is paused only if that loses no click.
         ad, campaign = rivals[at], account.campaign(rivals[at].id).name
-        beaten = records[best.setdefault(campaign, at)] != records[at] and not records[at][0]
+        beaten = any(records[best.setdefault(campaign, at)][:2]) and not any(records[at][:2])
         if beaten and campaign and ad.id in account.measured_ads and match and keyword in ad.match_types:
             changes.append(account.change("pause_keyword", ad.id, keyword, match))
     evidence = f"In {len(rivals)} ad groups" + (f" as {match} match." if match else ".")

@@ -11,6 +11,7 @@ from keykin.ads.upload_files import Change, Platform, why_left_out
 from keykin.core.backend import Backend
 from keykin.core.errors import KeykinError, UnavailableError
 from keykin.core.progress import Progress
+from keykin.outside.client import ExchangeError
 from keykin.rewrite.answers import Rewrite, Rewrites
 from keykin.rewrite.nearest import ShownPhrases
 from keykin.rewrite.rewriter import Rarity, Rewriter
@@ -20,6 +21,8 @@ from keykin.text.words import stems
 
 _RESUME_SECONDS = 7 * 24 * 3600
 _MANY_ADS = 3
+# After a failure, a search service is left alone for about this long. A batch waits that out, but not for ever.
+_REST_SECONDS, _MOST_RESTS = 10.1, 5
 
 
 class RareKeywords(NamedTuple):
@@ -32,11 +35,18 @@ class Batch:
 
     def __init__(self) -> None:
         self.attempts, self.failures, self.last_failure = 0, 0, ""
+        self._rest_ends, self._rests = 0.0, 0
 
     def attempt(self, rewrite: Callable[[], Rewrites]) -> Rewrites:
         try:
             answer = rewrite()
         except UnavailableError as error:
+            if isinstance(error, ExchangeError):
+                self._rest_ends = time.monotonic() + _REST_SECONDS
+            elif (wait := self._rest_ends - time.monotonic()) > 0 and self._rests < _MOST_RESTS:
+                self._rests += 1
+                time.sleep(wait)
+                return self.attempt(rewrite)
             self.failures, self.last_failure = self.failures + 1, str(error)
             answer = Rewrites([], str(error))
         self.attempts += 1

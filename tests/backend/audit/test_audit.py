@@ -130,7 +130,7 @@ def test_duplicates_are_live_unblocked_copies_with_one_match_type(backend):
     store_campaign(backend, "Bing", platform="microsoft")
     store_campaign(backend, "A", platform="google")
     store_campaign(backend, "B", platform="google")
-    competing = [ad(name, "cpr", **exact) for name in ("A / Worse", "A / Best", "B / Elsewhere")]
+    competing = [ad(name, "cpr", **exact) for name in ("A / Worse", "A / Best", "A / Clicked", "B / Elsewhere")]
     apart = [
         ad("A / Phrase", "cpr", match_types={"cpr": ["phrase"]}),
         ad("A / Paused", "cpr", statuses={"cpr": "paused"}, **exact),
@@ -139,9 +139,10 @@ def test_duplicates_are_live_unblocked_copies_with_one_match_type(backend):
     ]
     store_ads(backend, competing + apart)
     assert changes(audit(backend, "acme").duplicates) == []
-    store_keyword_figures(backend, ("A / Worse", "cpr", 90, 9, 9.0, 0), ("A / Best", "cpr", 80, 8, 9.0, 2))
+    store_keyword_figures(backend, ("A / Worse", "cpr", 90, 0, 0.0, 0), ("A / Best", "cpr", 80, 8, 9.0, 2))
+    store_keyword_figures(backend, ("A / Clicked", "cpr", 900, 12, 9.0, 0))
     (found,) = audit(backend, "acme").duplicates
-    assert (found.ads[0], len(found.ads)) == ("A / Best", 3)
+    assert (found.ads[0], len(found.ads)) == ("A / Best", 4)
     assert changes([found]) == [("pause_keyword", "A / Worse", "cpr", "exact")]
 
 
@@ -156,8 +157,8 @@ def test_a_blocked_keyword_names_each_negative_and_where_it_is(backend):
     assert [(row.keyword, row.negative, row.level) for row in found] == [
         ("cpr online", "online", "campaign"),
         ("cpr online", '"cpr online"', "campaign"),
-        ("cpr jobs", "jobs", "list"),
         ("cpr t-shirt", '"t shirt"', "ad group"),
+        ("cpr jobs", "jobs", "list"),
         ("cpr", "[cpr]", "ad group"),
     ]
     assert changes(found) == [

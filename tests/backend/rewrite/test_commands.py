@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from keykin.cli import keykin as command
 from support.markets import store_ads
-from support.search_service import shop_pages, store_documents
+from support.search_service import Reply, search_service, searxng_reply, shop_pages, store_documents
 
 
 @pytest.fixture
@@ -45,6 +45,29 @@ def test_rare_keywords_go_to_a_file_for_the_editor(run, backend, tmp_path):
         ["Campaign", "Ad Group", "Keyword", "Criterion Type", "Status"],
         ["'=1+1", "Readers", "memory card reader", "Phrase", "Paused"],
     ]
+
+
+@pytest.mark.parametrize("status", [400, 401])
+@pytest.mark.parametrize("mode", [["--rare", "--json"], ["--batch", "batch.jsonl"]])
+def test_one_failed_keyword_does_not_end_a_batch(run, backend, tmp_path, monkeypatch, mode, status):
+    monkeypatch.setattr("keykin.outside.client._REST_SECONDS", 0.3)
+    monkeypatch.setattr("keykin.rewrite.rare._REST_SECONDS", 0.31)
+    keywords = ["zz-9999", "kt-17gl"]
+    store_ads(backend, [{"id": "Home / Parts", "advertiser": "default", "keywords": keywords}])
+    (tmp_path / "batch.jsonl").write_text("".join(json.dumps({"keyword": keyword}) + "\n" for keyword in keywords))
+    with search_service(Reply(b"", status), searxng_reply(shop_pages("KT-17GL", "Electric Kettle"))) as server:
+        web = {"KEYKIN_SEARCH_PROVIDER": "searxng", "KEYKIN_SEARCH_URL": server.url, "KEYKIN_SEARCH_RATE": "100"}
+        done = run(*mode, env=web)
+    failed, answered = map(json.loads, done.stdout.splitlines())
+    assert (str(status) in failed["reason"], answered["rewrites"][0]["keyword"]) == (True, "electric kettle")
+    assert (done.exit_code, "Failed: 1 of 2" in done.stderr) == (0, True)
+    assert "--batch" in mode or "electric kettle" in (tmp_path / "keykin-rewrites.csv").read_text("utf-8-sig")
+
+
+def test_with_nothing_to_rewrite_from_the_rare_keywords_are_still_named(keykin):
+    keykin.run("import", "ads", keykin.file("ads.jsonl", [{"id": "a", "keywords": ["emdr therapy for teens"]}]))
+    done = keykin.attempt("rewrite", "--rare")
+    assert (done.returncode, "emdr therapy for teens" in done.stdout, "no documents" in done.stderr) == (1, True, True)
 
 
 @pytest.mark.parametrize(
