@@ -1,5 +1,7 @@
 """Write small files and import them in this process."""
 
+import io
+import zipfile
 from itertools import count
 
 import openpyxl
@@ -10,6 +12,7 @@ from keykin.ads.readers.tables import Options
 from keykin.ads.store.ads import read_ads
 from keykin.ads.store.performance import performance, read_totals
 from keykin.core.errors import KeykinError
+from keykin.core.store.database import CATALOGUE
 
 IMPORTS = {
     "any": import_any,
@@ -18,6 +21,14 @@ IMPORTS = {
     "queries": import_queries,
     "documents": import_documents,
 }
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
 
 
 class Importer:
@@ -51,6 +62,12 @@ class Importer:
 
     def ads(self, advertiser="acme"):
         return {ad.id: ad for ad in read_ads(self.store, advertiser)}
+
+    def owners(self):
+        """Everyone who has a row in any table of the catalogue."""
+        tables = [table for table in CATALOGUE.tables.values() if "advertiser" in table.c]
+        with self.store.catalogue.read() as connection:
+            return {row.advertiser for table in tables for row in connection.execute(table.select())}
 
     def keywords(self):
         return {name: ad.keywords for name, ad in self.ads().items()}

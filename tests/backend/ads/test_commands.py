@@ -44,3 +44,24 @@ def test_ideas_go_out_paused_and_a_batch_answers_every_line(keykin, backend, loa
     answers = keykin.lines("suggest", "--batch", load.file(gzip.compress(batch.encode("utf-16"))))
     assert [bool(answer["suggestions"]) for answer in answers] == [True, False, True]
     assert "Line 2" in answers[1]["reason"]
+
+
+def test_files_with_no_kind_go_in_and_come_out_again(keykin, load):
+    report = "Campaign,Ad group,Keyword,Impr.,Clicks,Cost,Conversions,Notes\nTea,Green,sencha,9,2,1.5,1,\n"
+    files = load.file(report), load.file("Keyword,Search volume\nchai,50\ntin,N/A\n"), load.file("title,sku\nPot,P-1\n")
+    done = keykin.attempt("import", *files, "--advertiser", "acme")
+    assert "(ads, performance)" in done.stderr
+    assert "Not read: Notes" in done.stderr
+    figures = {"impressions": 9, "clicks": 2, "cost": 1.5, "conversions": 1, "value": None, "currency": ""}
+    assert keykin.lines("export", "performance") == [
+        {"advertiser": "acme", "ad": "Tea / Green", "keyword": "sencha", **figures}
+    ]
+    assert [(row["query"], row["count"]) for row in keykin.lines("export", "queries")] == [("chai", 50), ("tin", None)]
+    documents = keykin.run("export", "documents")
+    assert '"codes":"P-1"' in documents
+    load("any", documents)
+    assert keykin.run("export", "documents") == documents
+    words = load.file("free\n")
+    assert "--ad ID" in keykin.refusal("import", "ads", words)
+    keykin.run("import", "ads", words, "--ad", "Tea / Green", "--negatives", "--advertiser", "acme")
+    assert load.ads()["Tea / Green"].negatives == ["free"]

@@ -3,11 +3,11 @@
 import csv
 import gzip
 import io
-import zipfile
 
 import pytest
 
 from keykin.ads.readers.tables import Options
+from support.exports import zipped
 
 ROWS = [
     ["Campaign", "Ad group", "Keyword"],
@@ -26,15 +26,6 @@ def saved(rows=ROWS, **dialect):
     return text.getvalue()
 
 
-def zipped(text, folder=""):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        if folder:
-            archive.mkdir(folder)
-        archive.writestr(f"{folder}report.csv", text)
-    return data.getvalue()
-
-
 FORMS = {
     "plain": saved(),
     "Google's UTF-16": saved(delimiter="\t").encode("utf-16"),
@@ -49,8 +40,8 @@ FORMS = {
     "separator after each row": saved([ROWS[0], *([*row, ""] for row in ROWS[1:])]),
     "joined": saved(ROWS[:3]) + "\ufeff" + saved([ROWS[0], *ROWS[3:]]),
     "gzip": gzip.compress(saved().encode()),
-    "zip": zipped(saved()),
-    "zipped folder": zipped(saved(), "May/"),
+    "zip": zipped({"report.csv": saved()}),
+    "zipped folder": zipped({"May/": "", "May/report.csv": saved()}),
     "workbook": {"Notes": [["Made in May"]], "Keywords": [["Report"], [], *ROWS]},
 }
 
@@ -116,7 +107,7 @@ def test_a_dry_run_counts_and_changes_nothing(load_on_any):
 
 
 def test_a_zip_that_windows_packed_with_deflate64_is_refused(load):
-    data = bytearray(zipped(saved()))
+    data = bytearray(zipped({"report.csv": saved()}))
     data[data.index(b"PK\x01\x02") + 10] = 9
     assert "Unzip it" in load.refusal("ads", bytes(data))
 
@@ -125,3 +116,20 @@ def test_a_zip_that_windows_packed_with_deflate64_is_refused(load):
 def test_a_short_file_full_of_signs_keeps_its_encoding(load, encoding):
     load("ads", 'Ad group;Keyword\n$1,204.75;DW60-448SS\nUSB-C™;"café"\n'.encode(encoding))
     assert load.keywords() == {"$1,204.75": ["dw60-448ss"], "USB-C™": ["café"]}
+
+
+def test_another_encoding_is_named_with_a_sample_and_can_be_overridden(load):
+    words = ["żółta herbata", "herbata liściasta", "dzbanek z sitkiem do herbaty", "filiżanki łódź", "świeża mięta"]
+    content = "".join(f"{row}\n" for row in ["Ad group,Keyword", *(f"g,{word}" for word in words)]).encode("cp1250")
+    (facts,) = load("ads", content).files
+    assert (load.keywords(), facts.encoding, facts.sample) == ({"g": words}, "cp1250", "g,żółta herbata")
+    assert load("ads", content, options=Options(encoding="latin-1")).files[0].sample == "g,¿ó³ta herbata"
+
+
+def test_one_row_in_another_encoding_is_refused_by_line(load):
+    assert "line 3 is not UTF-8" in load.refusal("ads", "Ad group,Keyword\ng,thé\n".encode() + b"g,caf\xe9\ng,tea\n")
+
+
+def test_two_stray_quotes_do_not_swallow_the_rows_between_them(load):
+    load("ads", 'Campaign,Ad group,Keyword\nc,g,"open\nc,g,boots\nc,g,pipe 12"\n')
+    assert load.keywords() == {"c / g": ["boots", 'pipe 12"']}

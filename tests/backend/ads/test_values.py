@@ -22,6 +22,7 @@ def test_amounts_and_volumes():
     texts = "R$ 1.234,50", "$1,234.50", "1 234,5 €", "1.2345e+03", "1234.50 USD"
     assert {read_amount(text, None) for text in texts} == {1234.5}
     assert (read_amount("1.234", "."), read_amount("1.234", ","), read_amount("", ".")) == (1.234, 1234, None)
+    assert {read_amount(text, None) for text in ("-1.50", "-$1.50", "R$ -1,50", "(1.50)", "−1,50 €")} == {-1.5}
     assert (decimal_mark(["7", "1.234", "0,50"]), decimal_mark(["7", "1.234"])) == (",", None)
     assert [read_volume(text) for text in ("1K – 10K", "10 - 100", "1.200e+03", "5000.0")] == [1000, 10, 1200, 5000]
 
@@ -37,6 +38,8 @@ def test_amounts_and_volumes():
         "2 de marzo de 2026 - 15 de marzo de 2026",
         "2. März 2026 - 15. März 2026",
         "2.–15. März 2026",
+        "2 marzo 2026 - 15 marzo 2026",
+        "2 mrt. 2026 - 15 maart 2026",
         "2 mars 2026 - 15 mars 2026",
         "02.03.2026 - 15.03.2026",
         "Report Time: 3/2/2026,3/15/2026",

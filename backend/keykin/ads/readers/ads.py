@@ -175,11 +175,11 @@ class AdTable:
             campaign = campaign or own
         elif level == "group" or (self._table.has("keywords") and not self._has_keyword):
             group, own = group or own, None
-        elif account_match or mentions(scope, "account"):
+        elif mentions(scope, "account"):
             level = "in account"
         elif not level and mentions(f"{scope} {match}", "campaign"):
             level = "in campaign"
-        return _About(kind, ((read_match(match or account_match), own),), group, campaign, level)
+        return _About(kind, ((read_match(match + account_match), own),), group, campaign, level)
 
     def _read_lists(
         self, line: int, mention: Mention, row: _About, keyword: str, cells: list[str], more: list[str]
@@ -246,7 +246,9 @@ class AdTable:
             if found := self._holder(line, mention, typed, in_list):
                 match, status = uses[0]
                 marked = keyword._replace(match=match or "broad").marked
-                found.negatives[marked] = status in (None, "enabled") or found.negatives.get(marked, False)
+                # Only Amazon can pause a negative. Elsewhere that status is its campaign's.
+                is_off = status == "removed" or (status == "paused" and self._table.layout.platform == "amazon")
+                found.negatives[marked] = not is_off or found.negatives.get(marked, False)
         # Only Amazon has keywords straight under a campaign: its brand campaigns may have no groups.
         elif _names_ad(mention) or ((mention[2] or mention[4]) and self._has_groups and self._table.has("entity")):
             keywords = (self._gathered.get(mention) or self._of(line, mention)).keywords
@@ -257,7 +259,9 @@ class AdTable:
 
     def _holder(self, line: int, mention: Mention, typed: str, in_list: str | None) -> Gathered | None:
         """Where a negative goes."""
-        if in_list is None and bare(mention[2]) == "accountlevel":
+        # An Editor export has the account's negatives on rows with no campaign.
+        is_accounts = self._table.has("account_match") and not any(mention[1:])
+        if in_list is None and (is_accounts or bare(mention[2]) == "accountlevel"):
             in_list = ACCOUNT_LIST
         if in_list is not None:
             return self._lists.setdefault((mention[0], in_list), Gathered(line))

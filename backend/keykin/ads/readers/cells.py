@@ -21,6 +21,7 @@ _SPREADSHEET_ERROR = re.compile(
     r"#[¿¡]?(?:name|nome?|nombre|ref|bezug|value|valor|valeur|wert|div/0|num|zahl|null|error|spill)[?!]"
     r"|#n/[ad]|#nv|err:\d{3}"
 )
+_PLAIN_KEYWORD = re.compile(r"[a-z0-9]++(?: [a-z0-9]++)*+").fullmatch
 _PRODUCT_TARGET = re.compile(r'\*|[a-z-]+=".*"')
 _AUTOMATIC_TARGETS = {"close-match", "loose-match", "substitutes", "complements"}
 # An apostrophe or ="..." keeps text from a spreadsheet's formulas, and = is what it puts before a leading sign.
@@ -57,9 +58,16 @@ def unguarded(cell: str) -> str:
     return _GUARD.sub(r"\1", cell) if cell.startswith(("'", "=")) else cell
 
 
-@lru_cache(1 << 16)
 def read_keyword(typed: str) -> Keyword | str:
     """The keyword in a cell, or why there is none."""
+    # Most are already as they should be, and this runs for each of millions of rows.
+    if len(typed) <= MAX_LENGTH and _PLAIN_KEYWORD(typed):
+        return tuple.__new__(Keyword, (typed, False, "broad"))
+    return _marked_keyword(typed)
+
+
+@lru_cache(1 << 16)
+def _marked_keyword(typed: str) -> Keyword | str:
     keyword = plain_keyword(unguarded(typed))
     if (
         not isinstance(keyword, str)
@@ -81,7 +89,7 @@ def plain_keyword(typed: str) -> Keyword | str:
 def is_product_target(cell: str, match: str) -> bool:
     if match == "-" and cell in _AUTOMATIC_TARGETS:
         return True
-    return cell.endswith(('"', "*")) and bool(_PRODUCT_TARGET.fullmatch(cell))
+    return cell[-1] in '"*' and bool(_PRODUCT_TARGET.fullmatch(cell))
 
 
 @lru_cache(1024)

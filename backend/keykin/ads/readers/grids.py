@@ -1,7 +1,9 @@
 """A file as numbered rows of cells, whatever saved it."""
 
 import csv
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 from xml.parsers import expat
@@ -20,6 +22,8 @@ MOST_COLUMNS = 16_384
 # A row has no cells (None) where its quotes do not pair up.
 Row = tuple[int, Any]
 
+# In one row, which may hold an ad's keywords and negatives, one a line.
+_MOST_LINES = 100_000
 _SEPARATORS = "\t,;|"
 _ITEMS = ["item"], ["entry"]
 _FEED_FIELDS = "id", "title", "description", "summary", "link", "mpn", "gtin", "product_type"
@@ -39,7 +43,7 @@ def read_grid(source: Source, known_columns: Callable[[list[str]], int], progres
         return Grid(_feed_rows(source), "\t")
     csv.field_size_limit(LONGEST_ROW)
     lines = source.lines(progress)
-    top = [line.lstrip("\ufeff") for line in islice(lines, TOP_ROWS)]
+    top = [line.lstrip("\ufeff") or "\n" for line in islice(lines, TOP_ROWS)]
     filled = [text for line in top if (text := line.strip().rstrip(_SEPARATORS))]
 
     def merit(separator: str) -> tuple[int, int, int]:
@@ -64,39 +68,52 @@ def _list_rows(lines: Iterator[str]) -> Iterator[Row]:
 
 
 def _split(lines: Iterator[str], separator: str) -> Iterator[Row]:
-    """A stray quote costs its own line, and never swallows the lines after it."""
+    number = 1
+    while batch := list(islice(lines, 500)):
+        try:
+            rows = list(_reader(batch, separator))
+        except csv.Error:
+            rows = []
+        if len(rows) == len(batch):
+            yield from enumerate(rows, number)
+            number += len(batch)
+            continue
+        waiting = deque(batch)
+        while waiting:
+            for size, cells in _next_rows(waiting, lines, separator):
+                yield number, cells
+                number += size
+
+
+def _next_rows(waiting: deque[str], lines: Iterator[str], separator: str) -> list[tuple[int, list[str] | None]]:
+    """The next row and how many lines it has. A stray quote costs its own line, and never swallows those after it."""
     taken: list[str] = []
-    again: list[str] = []
 
     def feed() -> Iterator[str]:
-        for line in chain([again.pop()] if again else [], lines):
+        while len(taken) < _MOST_LINES and (line := waiting.popleft() if waiting else next(lines, "")):
             taken.append(line)
             yield line
 
-    def alone(line: str) -> list[str] | None:
-        try:
-            return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
-        except csv.Error:
-            # Logs with tabs seldom quote, and their quotes are inches.
-            return line.rstrip("\r\n").split("\t") if separator == "\t" else None
+    with suppress(csv.Error):
+        cells = next(_reader(feed(), separator), [])
+        if len(taken) == 1 or not _swallowed_rows(cells, separator):
+            return [(len(taken), cells)]
+    # Only the line where it went wrong may start a cell of several lines, so that the work stays linear.
+    if len(taken) > 1:
+        waiting.appendleft(taken.pop())
+    return [(1, _alone(line, separator)) for line in taken]
 
-    number = 1
-    while True:
-        try:
-            for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
-                if len(taken) > 1 and _swallowed_rows(cells, separator):
-                    raise csv.Error
-                yield number, cells
-                number += len(taken)
-                taken.clear()
-            return
-        except csv.Error:
-            # Only the line where it went wrong may start a cell of several lines, so none is read more than thrice.
-            if len(taken) > 1:
-                again.append(taken.pop())
-            yield from enumerate(map(alone, taken), number)
-            number += len(taken)
-            taken.clear()
+
+def _alone(line: str, separator: str) -> list[str] | None:
+    try:
+        return next(_reader([line], separator))
+    except csv.Error:
+        # Logs with tabs seldom quote, and their quotes are inches.
+        return line.rstrip("\r\n").split("\t") if separator == "\t" else None
+
+
+def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
 
 
 def _swallowed_rows(cells: list[str], separator: str) -> bool:

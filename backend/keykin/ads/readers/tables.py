@@ -23,8 +23,9 @@ _NAMING = "ad", "id", "campaign", "group", "keyword", "keywords", "negative", "q
 _NUMBERS = "impressions", "clicks", "interactions", "cost", "conversions", "value", "count", "volume"
 _LISTED = {"keyword", "keywords", "negative", "negatives", "query", "term"}
 _TOTALS = "|".join(form for word in words("total") for form in (word, word.upper()))
+# In a row whose cells stand between NULs.
 _CLOSING_ROW = re.compile(
-    rf"\s*+(?:(?:{_TOTALS})\s*+(?:$|:|[-–—]\s|\()|(?i:{_TOTALS})\s?:|[©@]\s?\d{{4}} Microsoft|```)"
+    rf"\0\s*+(?:(?:{_TOTALS})\s*+(?:\0|:|[-–—]\s|\()|(?i:{_TOTALS})\s?:|[©@]\s?\d{{4}} Microsoft|```)"
 )
 
 
@@ -199,18 +200,30 @@ class Table:
     def _data_rows(self) -> Iterator[Row]:
         header, width, widest = self.header, len(self.header), self._widest()
         naming = [at for name in _NAMING for at in self.columns.get(name, [])[:2]]
+        pair = naming[:2] if len(set(naming[:2])) == 2 else None
         skip = self.skip if self.reading.is_first else lambda *_: None
         totals, short, first_name = 0, [], header[0]
         for line, cells in chain(self._first, self._rest) if self.separator else self._sheet_rows():
             if cells is None:
                 skip(line, "its quotes do not pair up")
                 continue
-            if (size := len(cells)) < width:
+            size = len(cells)
+            # Nearly every row is of this kind.
+            if (
+                size == width
+                and pair
+                and cells[pair[0]].strip(" -")
+                and cells[pair[1]].strip(" -")
+                and cells[1] != header[1]
+            ):
+                yield line, cells
+                continue
+            if size < width:
                 cells = cells + [""] * (width - size)
             if size > widest or not _fills_two(cells, naming):
-                if not any(map(str.strip, cells)):
+                if not (text := "\0".join(cells)).strip("\0 \t\xa0"):
                     continue
-                if any(map(_CLOSING_ROW.match, cells)):
+                if _CLOSING_ROW.search(f"\0{text}\0"):
                     totals += 1
                     continue
             if size > widest:

@@ -11,6 +11,8 @@ from keykin.core.store.database import insert
 
 Item = TypeVar("Item")
 
+_ROWS_A_STATEMENT = 50
+
 
 def batches(items: Iterable[Item], size: int = 2000) -> Iterator[list[Item]]:
     remaining = iter(items)
@@ -43,7 +45,13 @@ def upsert_rows(
     """
     sql = _upsert_sql(connection.dialect, table, tuple(key))
     for batch in batches(rows):
-        connection.exec_driver_sql(sql, batch)
+        # SQLite takes many rows in one statement faster. PostgreSQL refuses one that has a key twice.
+        if connection.dialect.name == "sqlite" and len(batch) % _ROWS_A_STATEMENT == 0:
+            row = f"({', '.join('?' * len(batch[0]))})"
+            many = [tuple(chain.from_iterable(part)) for part in batches(batch, _ROWS_A_STATEMENT)]
+            connection.exec_driver_sql(sql.replace(row, ", ".join([row] * _ROWS_A_STATEMENT)), many)
+        else:
+            connection.exec_driver_sql(sql, batch)
 
 
 def delete_rows(connection: sa.Connection, table: sa.Table, keys: Iterable[Sequence[object]]) -> None:
