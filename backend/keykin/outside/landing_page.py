@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -26,7 +26,7 @@ _RATE = 4
 _MOST_ROBOTS_BYTES = 500 << 10
 # Beyond these, the rest of a page is not read.
 _MOST_ELEMENTS, _MOST_CHARACTERS, _MOST_DOCUMENTS = 20_000, 60_000, 100
-_FEWEST_WORDS = 8
+_MOST_ATTRIBUTES, _FEWEST_WORDS = 500, 8
 
 _TRACKING = re.compile(
     r"(utm|mtm|pk|hsa|mc|gad)_\w+|(g|d|fb|ms|y|tt|tw)clid|msclkid|gclsrc|[gw]braid|srsltid|igshid|li_fat_id|_ga|_gl|"
@@ -62,7 +62,12 @@ _WORDINGS = {
         "The page has no text without its scripts, which Keykin does not run.",
         "A página não tem texto sem os seus scripts, que o Keykin não executa.",
     ),
-    "no_offer": ("No product or service was found on the page.", "Nenhum produto ou serviço foi encontrado na página."),
+    "no_offer": (
+        "No product or service was found on the page. Keykin reads English, Portuguese, Spanish, French, German, "
+        "Italian and Dutch.",
+        "Nenhum produto ou serviço foi encontrado na página. O Keykin lê português, inglês, espanhol, francês, alemão, "
+        "italiano e holandês.",
+    ),
 }
 PAGE_PROBLEMS: dict[str, dict[Language, str]] = {name: {"en": en, "pt": pt} for name, (en, pt) in _WORDINGS.items()}
 
@@ -175,7 +180,9 @@ def _follow(url: httpx.URL, get: Callable[[httpx.URL], httpx.Response]) -> tuple
 
 
 def read_page(url: str, html: str) -> Page:
-    root = etree.fromstring(html.encode(), etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True))
+    source = html.encode()
+    etree.fromstring(source, etree.HTMLParser(encoding="utf-8", target=_AttributeLimit()))
+    root = etree.fromstring(source, etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True))
     if root is None:
         raise PageError("empty")
     metas = {
@@ -199,6 +206,17 @@ def read_page(url: str, html: str) -> Page:
     return page
 
 
+class _AttributeLimit:
+    """A first pass without a tree, whose cost grows with the square of an element's attributes."""
+
+    def start(self, _tag: str, attributes: Sized) -> None:
+        if len(attributes) > _MOST_ATTRIBUTES:
+            raise PageError("garbled", f"An element has more than {_MOST_ATTRIBUTES} attributes.")
+
+    def close(self) -> None:
+        pass
+
+
 class _Reader:
     """Goes through the body in order, and files each block of text under the heading before it."""
 
@@ -209,19 +227,19 @@ class _Reader:
 
     def read(self, element: Any, block: Any) -> None:
         self._elements_left -= 1
-        if self._elements_left < 0 or self._characters_left < 0:
-            return
         if _is_furniture(element):
             self._page.furniture.append(" | ".join(islice(element.itertext(), 300))[:3000])
             self._characters_left -= len(self._page.furniture[-1]) // 10
             return
-        # A heading is read whole, however it is marked up inside.
-        is_block = element.tag not in _INLINE and not _level(block)
+        # A heading is read whole, however it is marked up inside, unless it was left open over a list.
+        is_block = element.tag in ("ul", "ol") or (element.tag not in _INLINE and not _level(block))
         if is_block or (_is_a_card_title(element) and not _level(block)):
             self._end_line(block)
             block = element
         self._line.append(element.text or " " * (element.tag not in _INLINE or element.tag == "br"))
         for child in element:
+            if self._elements_left < 0 or self._characters_left < 0:
+                break
             self.read(child, block)
             # Two spans with nothing between them are set apart by the style sheet.
             self._line.append(child.tail or " ")
@@ -247,7 +265,7 @@ def _level(element: Any) -> int:
 
 def _is_a_card_title(element: Any) -> bool:
     return element.tag in ("dt", "summary", "figcaption") or bool(
-        len(element) == 0 and _HEADING_NAMES.search(element.get("class", "")[:500].lower())
+        element.find("*") is None and _HEADING_NAMES.search(element.get("class", "")[:500].lower())
     )
 
 

@@ -9,7 +9,7 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from itertools import chain, groupby, zip_longest
+from itertools import chain, groupby, takewhile, zip_longest
 from pathlib import Path
 
 from keykin.outside.landing_page import Page, Section
@@ -156,7 +156,8 @@ class _Grammar:
             return True
         if in_text and (len(phrase) > 3 or "of" in phrase or any(map(_is_verb_or_plural, phrase[:-1]))):
             return False
-        return "NOUN" in (word_classes(phrase[-1]) or {"NOUN"}) or has(phrase[-1], "actions", "nouns")
+        last = phrase[-1]
+        return "NOUN" in (word_classes(last) or {"NOUN"}) or has(last, "actions", "nouns") or singular(last) != last
 
     def _is_and(self, word: str) -> bool:
         return self.has(word, "and")
@@ -180,7 +181,8 @@ class _Reading:
         lines = [line for part in self._sections for line in (part.heading, *part.paragraphs, *part.items)]
         self._text = " | ".join([page.description, *lines])
         # Not the page's `lang`: templates say "en" whatever is written in them.
-        self._grammar = _grammar(language_of(words(f"{page.title} {self._text[:3000]}")))
+        self._sample = [word for word in _tokens(f"{page.title} {self._text[:3000]}") if word.isalpha()]
+        self._grammar = _grammar(language_of(self._sample))
         self._top = [page.title, *[part.heading for part in self._sections if part.level == 1][:1]]
         written = set(re.findall(r"(?<![\w@./])\w+(?![\w@]|\.\w)", self._text))
         self._in_lower_case = {self._stem(word) for word in written if word.islower()}
@@ -190,6 +192,10 @@ class _Reading:
 
     def keywords(self) -> list[Idea]:
         grammar, forms = self._grammar, self._grammar.forms
+        if not self._page.offers and 2 * sum(zipf(word, grammar.language) > 0 for word in self._sample) < len(
+            self._sample
+        ):
+            return []  # In another language, a slogan cannot be told from an offer.
         offers = list(self._offers())
         sold = {self._stem(word) for _, phrases, _ in offers for phrase in phrases for word in phrase}
         names = {
@@ -205,7 +211,7 @@ class _Reading:
         main = topics[0].capitalize() if topics else ""
 
         named, mined = [], []
-        intro = Section(1, "", [self._page.description, *chain(*(part.paragraphs[:1] for part in self._sections[1:2]))])
+        intro = Section(1, "", [self._page.description, *chain(*(part.paragraphs[:1] for part in self._sections[:2]))])
         for theme, phrases, section in [*offers, (main, [], intro)]:
             others = [_text(phrase) for phrase in self._said_under(section) if names.isdisjoint(phrase)]
             named.append([(self._standing_alone(phrase, trade, others), theme) for phrase in phrases])
@@ -215,7 +221,8 @@ class _Reading:
         def each(form: str, ideas: list[Idea]) -> list[Idea]:
             return [(form.format(text), theme) for text, theme in ideas if form and text.count(" ") < _MOST_WORDS - 1]
 
-        place = lowered(self._places[0]) if self._places else ""
+        is_a_shop = not trade and any(offer.codes for offer in self._page.offers)
+        place = lowered(self._places[0]) if self._places and not is_a_shop else ""
         there, firsts = place and f"{{}} {place}", sum(map(bool, named))
         ideas = [*general[:1], *each(there, general[:1]), *headed[:firsts], *general[1:], *headed[firsts:]]
         ideas += _in_turns([each(there, _in_turns([headed, general[1:]])), reworded])
@@ -237,20 +244,27 @@ class _Reading:
         for offer in self._page.offers[:_MOST_SECTIONS]:
             name = offer.title.partition(",")[0] if offer.codes else offer.title
             phrases = self._named_by(name) + self._named_by(offer.category.rpartition(">")[2])
+            if offer.codes and grammar.language == "en":
+                # Without its maker and model, as those type it who know neither.
+                kind = takewhile(self._is_ordinary, _tokens(re.split(r" [|–—-] | for | with |\(", name)[0])[::-1])
+                phrases += [phrase for phrase in self._named_by(" ".join([*kind][2::-1])) if len(phrase) > 1]
             yield _theme(offer.title), phrases, Section(2, "", [offer.snippet])
         found = self._under_headings()
         # Where a page has a list of offers, a heading elsewhere must name a kind of work to count.
         has_list = sum(is_listed for _, is_listed in found) > 1
         for section, is_listed in found:
-            phrases, is_a_list = self._named_by(section.heading), grammar.says(section.heading, "offers")
+            spelled_out = [line for line in section.paragraphs[:1] if len(section.heading) < 4 and line.count(" ") < 3]
+            phrases = self._named_by("".join(spelled_out) or section.heading)
+            is_a_list = grammar.says(section.heading, "offers")
             if not is_listed and (has_list or grammar.says(section.heading, "praise")):
                 phrases = [phrase for phrase in phrases if len(phrase) > 1 and grammar.is_work(phrase)]
             items = [item for item in section.items[:30] if len(item.split()) <= _MOST_WORDS + 2]
             if is_a_list and not is_listed:
                 yield from ((_theme(item), self._named_by(item), Section(7, "")) for item in items)
             elif phrases or is_listed:
-                # Kinds are written as titles, such as "Chocolate Cake". Other items only say what is included.
-                kinds = [phrase for item in items if item.istitle() for phrase in self._named_by(item)]
+                # Kinds stand alone or as titles, such as "Chocolate Cake". Other items only say what is included.
+                items = [item for item in items if item.istitle() or (is_listed and not section.paragraphs)]
+                kinds = [phrase for item in items for phrase in self._named_by(item)]
                 phrases = phrases + kinds or list(self._said_under(section))[:1]
             if phrases or is_listed or len(found) < _FEW_SECTIONS:
                 yield _theme(section.heading) if phrases else "", phrases, section
@@ -267,9 +281,15 @@ class _Reading:
             within, is_work = kind, any(map(grammar.is_work, self._named_by(section.heading)))
             # Designers put "Our services" in small type above a heading that is only a slogan.
             label = "".join(line for line in self._sections[number - 1].paragraphs[-1:] if line.count(" ") < 3)
-            if section.level > 1 and within != "asides":
+            if section.heading not in self._top and within != "asides":
                 if grammar.says(section.heading, "asides") and not (is_work and within == "offers"):
                     kind = "asides"
+                elif (
+                    len(section.heading) > 5
+                    and section.heading in self._page.title
+                    and not self._is_name(section.heading)
+                ):
+                    kind = within = "offers"
                 elif grammar.says(section.heading, "offers") or (section.level == 2 and grammar.says(label, "offers")):
                     kind = "offers"
             above.append((section.level, number, kind))
@@ -293,7 +313,7 @@ class _Reading:
                     is_topic = (any(known) and is_plain) or (
                         _text(phrase) in self._text and (any(known) or line == self._page.title)
                     )
-                if is_topic and (len(phrase) == 1 or not all(grammar.has(word, "actions", "vague") for word in phrase)):
+                if is_topic and not (grammar.has(phrase[0], "actions") and grammar.has(phrase[-1], "vague")):
                     topics.append(_text(phrase))
         return list(dict.fromkeys(topics))[:5]
 
@@ -323,8 +343,11 @@ class _Reading:
         is_common = zipf(word, language) >= _AMBIGUOUS or (language == "en" and word.endswith("s"))
         return is_common and not self._grammar.has(word, "trades")
 
+    def _is_ordinary(self, word: str) -> bool:
+        return bool(word_classes(word)) or self._stem(word) in self._in_lower_case
+
     def _is_name(self, heading: str) -> bool:
-        first = re.split(r" [|–—-] |[:.] ", self._page.title)[0]
+        first = re.split(r" [|–—-] |: ", self._page.title)[0]
         names, heading = [fold(name) for name in (*self._page.names[:10], first)], fold(heading)
         return any(name == heading or (name.count(" ") > 2 and name in heading) for name in names)
 

@@ -95,6 +95,7 @@ def test_robots_txt_is_obeyed_on_the_site_that_a_redirect_leads_to():
         ({"/": Reply(b"%PDF-1.7", headers={"Content-Type": "application/pdf"})}, "not_html"),
         ({"/": html_reply("")}, "empty"),
         ({"/": html_reply("<title>Shop</title><div id=root></div><script>draw()</script>")}, "empty"),
+        ({"/": html_reply(f"<p {' '.join(f'a{number}' for number in range(501))}>{PLUMBER}")}, "garbled"),
         ({"/": html_reply("<p>a" * (2 << 20))}, "large"),
     ],
 )

@@ -171,3 +171,10 @@ def test_anothers_session_looks_like_none(backend, client, session, role, advert
     assert client.put(session.path, json=body, headers=headers).json == unknown.json
     for step in "rounds", "events", "publish":
         assert client.post(f"{session.path}/{step}", json=body, headers=headers).json == unknown.json
+
+
+def test_a_published_ads_id_is_trimmed_and_never_blank(backend, client):
+    session = Session(client, create_token(backend.store, "advertiser", "acme"))
+    assert session.post("publish", id=" \t\u00a0", keywords=["a"]).status_code == 422
+    assert session.publish("a", id=" Spring / Shoes\n")["id"] == "Spring / Shoes"
+    assert [ad.id for ad in read_ads(backend.store, "acme")] == ["Spring / Shoes"]
