@@ -31,7 +31,7 @@ class Received(NamedTuple):
 
 
 @contextmanager
-def search_service(*replies, paths=None):
+def search_service(*replies, paths=None, tls=None):
     """Gives `replies` in turn, the last one for ever. A path in `paths` has a reply of its own.
 
     The server has `url`, `replies`, `paths` and `received`.
@@ -63,6 +63,8 @@ def search_service(*replies, paths=None):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url, server.replies, server.received = f"http://127.0.0.1:{server.server_port}", list(replies), []
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.paths = dict(paths or {})
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:

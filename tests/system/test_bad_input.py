@@ -63,7 +63,11 @@ def test_schemathesis_finds_no_server_error(keykin, http, session, token):
     # With a session that exists, so that generated bodies reach the code behind the 404.
     (keykin.folder / "schemathesis.toml").write_text(f'[parameters]\nsession = "{session.id}"\n')
     checks = "not_a_server_error,content_type_conformance,response_schema_conformance"
-    command = [COMMAND.with_name("schemathesis"), "run", DOCUMENT, "--url", str(http.base_url), "--checks", checks]
+    # A round fetches its `url`, and a generated one could be anybody's site.
+    document = json.loads(DOCUMENT.read_text())
+    del document["components"]["schemas"]["RoundRequest"]["properties"]["url"]
+    schema = keykin.file("openapi.json", [document])
+    command = [COMMAND.with_name("schemathesis"), "run", schema, "--url", str(http.base_url), "--checks", checks]
     command += ["-H", f"Authorization: Bearer {token}", "--seed", "1", "--max-examples", "25", "--phases", "fuzzing"]
     done = subprocess.run(command, cwd=keykin.folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

@@ -156,10 +156,10 @@ def clean_url(address: str) -> httpx.URL:
     """Without credentials, fragment, click ids and a platform's {placeholders}, so that no click is counted."""
     try:
         url = httpx.URL(address if "://" in address else f"https://{address}")
-        # Only a web address may leave out its scheme: "mailto:a@b.example" is none.
-        if url.scheme not in ("http", "https") or not url.host or (url.userinfo and "://" not in address):
-            raise PageError("address")
-        if " " in unquote(url.host) or (url.port or 0) not in range(65536):
+        is_a_host = re.fullmatch(rb"[\w.:-]+", url.raw_host) and (url.port or 0) in range(65536)
+        # With no scheme, only what looks like a site is one: "tbc" and "mailto:a@b.example" are not.
+        is_meant = "://" in address or ("." in url.host and not url.userinfo)
+        if url.scheme not in ("http", "https") or not (is_a_host and is_meant):
             raise PageError("address")
     except (httpx.InvalidURL, UnicodeError) as error:
         raise PageError("address") from error

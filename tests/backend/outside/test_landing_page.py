@@ -1,11 +1,14 @@
+import ssl
+import subprocess
+
 import pytest
 
 from keykin.core.cache import Cache
-from keykin.outside import landing_page
+from keykin.outside import client, landing_page
 from keykin.outside.landing_page import PageError, clean_url, fetch_page, read_page
 from support.pages import PLUMBER
 from support.product import free_port
-from support.search_service import Reply, html_reply, web_site
+from support.search_service import Reply, html_reply, search_service, web_site
 
 PAGE = html_reply(PLUMBER)
 
@@ -52,6 +55,21 @@ def test_a_redirect_is_checked_too(path):
     assert not inner.received
 
 
+def test_a_certificate_is_checked_against_the_name_not_the_address(tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
+    command += f" -addext subjectAltName=DNS:localhost -keyout {key} -out {certificate}"
+    subprocess.run(command.split(), check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with search_service(Reply(b"", 404), paths={"/": PAGE}, tls=tls) as site:
+        url = f"https://localhost:{site.server_port}"
+        assert problem(url, ["localhost"]) == "unreachable"
+        monkeypatch.setattr(client, "_certificates", lambda: ssl.create_default_context(cafile=certificate))
+        assert "Halvorne" in fetch(url, ["localhost"]).title
+        assert problem(url.replace("localhost", "127.0.0.1")) == "unreachable"
+
+
 def test_a_proxy_is_not_used(monkeypatch):
     with web_site({"/": PAGE}) as site, web_site({}) as proxy:
         monkeypatch.setenv("http_proxy", proxy.url)
@@ -61,7 +79,8 @@ def test_a_proxy_is_not_used(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "text", ["file:///a", "ftp://a.example", "mailto:a@b.example", "https://", "a b", "http://a:99999"]
+    "text",
+    ["file:///a", "ftp://a.example", "mailto:a@b.example", "https://", "a b", "tbc", "http://=1+1", "http://a:99999"],
 )
 def test_what_is_no_web_address(text):
     with pytest.raises(PageError, match="not an http or https address"):
