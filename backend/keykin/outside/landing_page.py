@@ -26,7 +26,7 @@ _RATE = 4
 _MOST_ROBOTS_BYTES = 500 << 10
 # Beyond these, the rest of a page is not read.
 _MOST_ELEMENTS, _MOST_CHARACTERS, _MOST_DOCUMENTS = 20_000, 60_000, 100
-_MOST_ATTRIBUTES, _FEWEST_WORDS = 500, 8
+_MOST_PARSED, _MOST_ATTRIBUTES, _FEWEST_WORDS = 100_000, 500, 8
 
 _TRACKING = re.compile(
     r"(utm|mtm|pk|hsa|mc|gad)_\w+|(g|d|fb|ms|y|tt|tw)clid|msclkid|gclsrc|[gw]braid|srsltid|igshid|li_fat_id|_ga|_gl|"
@@ -52,6 +52,7 @@ _WORDINGS = {
     "slow": (f"The page did not load in {PAGE_SECONDS} seconds.", f"A página não carregou em {PAGE_SECONDS} segundos."),
     "large": (f"The page is larger than {MOST_BYTES >> 20} MB.", f"A página tem mais de {MOST_BYTES >> 20} MB."),
     "garbled": ("The site's reply cannot be read.", "Não foi possível ler a resposta do site."),
+    "intricate": ("The page has too much markup to be read.", "A página tem marcação demais para ser lida."),
     "missing": ("The page was not found. Check its URL.", "A página não foi encontrada. Verifique o URL."),
     "refused": ("The site refuses to show Keykin the page.", "O site se recusa a mostrar a página ao Keykin."),
     "failing": ("The page's site answers with an error.", "O site da página responde com um erro."),
@@ -181,7 +182,7 @@ def _follow(url: httpx.URL, get: Callable[[httpx.URL], httpx.Response]) -> tuple
 
 def read_page(url: str, html: str) -> Page:
     source = html.encode()
-    etree.fromstring(source, etree.HTMLParser(encoding="utf-8", target=_AttributeLimit()))
+    etree.fromstring(source, etree.HTMLParser(encoding="utf-8", target=_MarkupLimits()))
     root = etree.fromstring(source, etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True))
     if root is None:
         raise PageError("empty")
@@ -206,12 +207,15 @@ def read_page(url: str, html: str) -> Page:
     return page
 
 
-class _AttributeLimit:
-    """A first pass without a tree, whose cost grows with the square of an element's attributes."""
+class _MarkupLimits:
+    """A first pass that builds no tree, since a tree's cost grows with the square of an element's attributes."""
+
+    elements = 0
 
     def start(self, _tag: str, attributes: Sized) -> None:
-        if len(attributes) > _MOST_ATTRIBUTES:
-            raise PageError("garbled", f"An element has more than {_MOST_ATTRIBUTES} attributes.")
+        self.elements += 1
+        if self.elements > _MOST_PARSED or len(attributes) > _MOST_ATTRIBUTES:
+            raise PageError("intricate")
 
     def close(self) -> None:
         pass
@@ -270,14 +274,15 @@ def _is_a_card_title(element: Any) -> bool:
 
 
 def _is_furniture(element: Any) -> bool:
-    """Menus, notices, reviews and buttons. What wraps the page's main heading is none, whatever it is called."""
+    """Menus, notices, reviews and buttons. What wraps the page's main part is none, whatever it is called."""
     names = " ".join(element.get(name, "")[:500] for name in ("class", "id", "role", "itemprop")).lower()
     is_named = element.tag in _FURNITURE_TAGS or _FURNITURE_NAMES.search(names) or _is_menu(element)
     if not is_named or element.tag in ("html", "body", "main", "h1"):
         return False
-    # Cards have headers too, and some frameworks put the whole page in a form.
-    kept = ("h1", "h2", "h3") if element.tag in ("header", "form") else ("h1", "main")
-    return next(element.iter(*kept), None) is None
+    # Cards have headers and buttons too, and some frameworks put the whole page in a form.
+    kept = ("h1", "h2", "h3") if element.tag in ("header", "button", "form") else ("h1", "main")
+    has_chapters = "footer" not in f"{element.tag} {names}" and len([*islice(element.iter("h2"), 3)]) == 3
+    return not has_chapters and next(element.iter(*kept), None) is None
 
 
 def _is_menu(element: Any) -> bool:

@@ -186,7 +186,9 @@ class OutsideIdeas:
     def arrival(self, advertiser: str, iteration: int, awaited: list[str], language: Language) -> Arrival:
         rows = read_lookups(self._backend.store, advertiser, awaited)
         outcomes = [msgspec.json.decode(row.outcome, type=Outcome) for row in rows.values() if row.outcome]
-        pending = any(row.outcome is None and time.time() < row.due for row in rows.values())
+        now, unfinished = time.time(), {each: row.due for each, row in rows.items() if row.outcome is None}
+        outcomes += [Outcome(problem=each.partition(":")[0]) for each, due in unfinished.items() if due <= now]
+        pending = any(now < due for due in unfinished.values())
         return Arrival(iteration, any(outcome.ideas for outcome in outcomes), pending, _worded(outcomes, language))
 
     def close(self) -> None:
@@ -221,7 +223,7 @@ class OutsideIdeas:
                 yield self._lookup(source, ad)
 
     def _lookup(self, source: Source, question: str) -> Lookup:
-        return Lookup(source, question, _digest(source, self._addresses[source], question))
+        return Lookup(source, question, f"{source}:{_digest(self._addresses[source], question)}")
 
     def _arrived(self, advertiser: str, test: bool, lookups: list[Lookup]) -> list[Outcome | None]:
         store, settings = self._backend.store, self._settings

@@ -114,7 +114,8 @@ def test_robots_txt_is_obeyed_on_the_site_that_a_redirect_leads_to():
         ({"/": Reply(b"%PDF-1.7", headers={"Content-Type": "application/pdf"})}, "not_html"),
         ({"/": html_reply("")}, "empty"),
         ({"/": html_reply("<title>Shop</title><div id=root></div><script>draw()</script>")}, "empty"),
-        ({"/": html_reply(f"<p {' '.join(f'a{number}' for number in range(501))}>{PLUMBER}")}, "garbled"),
+        ({"/": html_reply(f"<p {' '.join(f'a{number}' for number in range(501))}>{PLUMBER}")}, "intricate"),
+        ({"/": html_reply("<p>a" * 100_001)}, "intricate"),
         ({"/": html_reply("<p>a" * (2 << 20))}, "large"),
     ],
 )
@@ -151,6 +152,12 @@ def test_menus_notices_reviews_and_buttons_are_left_out():
     assert "VX-9921B" in text
     for word in "Cookie", "Apprentice", "Gutter", "Sofa", "Web design", "window":
         assert word not in text
+
+
+def test_a_wrapper_is_no_menu_whatever_it_is_called():
+    parts = "<h2>Roof Repair</h2><h2>Gutter Cleaning</h2><button><h2>Loft Insulation</h2></button><p>All of it by us."
+    page = read_page("https://a.example", f'<div class="has-fixed-nav">{parts}</div><footer>{parts}</footer>')
+    assert [section.heading for section in page.sections[1:]] == ["Roof Repair", "Gutter Cleaning", "Loft Insulation"]
 
 
 def test_microdata_is_read_and_broken_json_ld_is_not():

@@ -89,6 +89,20 @@ def test_a_problem_is_told_in_the_rounds_language_and_tried_again(worker, monkey
         assert settled(session)["arrived"]
 
 
+def test_a_look_up_whose_worker_is_gone_ends_and_is_started_again(worker, monkeypatch):
+    gone = worker()
+    gone.part(OutsideIdeas).close()
+    session = session_on(gone)
+    with web_site({"/": html_reply(PLUMBER)}) as site:
+        with monkeypatch.context() as patch:
+            patch.setattr(outside_ideas, "_LONGEST_QUEUE_SECONDS", -2 * outside_ideas.PAGE_SECONDS)
+            assert session.round(url=site.url)["pending"]
+        assert settled(session)["problems"] == ["The page cannot be read right now."]
+        session.http = create_app(worker()).test_client()
+        assert session.round(url=site.url)["pending"]
+        assert settled(session)["arrived"]
+
+
 def test_stale_ideas_serve_while_the_page_is_read_again(worker, monkeypatch):
     monkeypatch.setattr(outside_ideas, "_PAGE_FRESH_SECONDS", 0)
     backend, go = worker(), threading.Event()

@@ -159,14 +159,12 @@ def _acceptance(report: Report) -> Table:
 
 
 def _by_source(report: Report) -> Table:
-    found = report.acceptance_by_source
     rows = [
-        Row("shown", "Shown", "count", [Estimate(each.shown) for each in found]),
-        Row("accepted", "Accepted", "count", [Estimate(each.accepted) for each in found]),
-        Row("share", "Acceptance", "rate", [Estimate(each.share) for each in found]),
+        Row(row.source, row.source, "count", [*map(Estimate, (row.shown, row.accepted, round(1000 * row.share)))])
+        for row in report.acceptance_by_source
     ]
     note = "Where the ideas of blend came from. A source that ranks higher is accepted more for that alone."
-    return Table("Accepts by source", note, [Column(each.source) for each in found], rows if found else [])
+    return Table("Accepts by source", note, [*map(Column, ("Shown", "Accepted", "Per 1,000 shown"))], rows)
 
 
 def _unanswered(report: Report) -> Table:

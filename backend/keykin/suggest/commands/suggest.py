@@ -1,8 +1,6 @@
 """`keykin suggest`."""
 
 import sys
-from contextlib import ExitStack
-from functools import cache
 from typing import TYPE_CHECKING, BinaryIO, get_args
 
 import click
@@ -22,7 +20,8 @@ from keykin.core.commands import (
 from keykin.core.records import DEFAULT_ADVERTISER, DEFAULT_LIMIT, DEFAULT_METHOD, MAX_LIMIT, METHODS, Match
 
 if TYPE_CHECKING:
-    from keykin.suggest.types import Answer
+    from keykin.core.backend import Backend
+    from keykin.suggest.types import Answer, Request
 
 
 @click.command(
@@ -70,7 +69,6 @@ def suggest(
 ) -> None:
     """Suggest keywords for an ad that has KEYWORDS."""
     from keykin.suggest import suggester
-    from keykin.suggest.outside_ideas import OutsideIdeas
     from keykin.suggest.types import Answer
 
     if bool(batch) + bool(platform) + bool(keywords or title or description or url) != 1:
@@ -89,14 +87,7 @@ def suggest(
     def answer(draft: suggester.Draft, prefix: str = "") -> Answer:
         draft.limit = draft.limit or limit
         request = draft.request()
-        with ExitStack() as stack:
-            # Bars are drawn only once there is something to wait for.
-            bars = cache(lambda: stack.enter_context(progress_steps()))
-            problems = backend.part(OutsideIdeas).wait_for(
-                request, advertiser, in_use, lambda step: bars()(prefix + step)
-            )
-        for problem in problems:
-            say(prefix + problem)
+        problems = _wait_for_outside_ideas(backend, request, advertiser, in_use, prefix)
         return msgspec.structs.replace(suggester.suggest(backend, request, advertiser, in_use), problems=problems)
 
     def answer_line(number: int, line: suggester.Draft | str) -> Answer:
@@ -121,6 +112,22 @@ def suggest(
         sys.exit(1)
     if found.reason and advertiser == DEFAULT_ADVERTISER and suggester.is_newcomer(backend, advertiser):
         say("Only shared keywords were searched. To use an advertiser's own too, add --as NAME.")
+
+
+def _wait_for_outside_ideas(
+    backend: "Backend", request: "Request", advertiser: str, method: str, prefix: str
+) -> list[str]:
+    settings = backend.settings
+    # Most commands need none of it, and importing it takes a fifth of a second.
+    if not (request.url or settings.completions_url or settings.related_url or settings.llm_url):
+        return []
+    from keykin.suggest.outside_ideas import OutsideIdeas
+
+    with progress_steps() as steps:
+        problems = backend.part(OutsideIdeas).wait_for(request, advertiser, method, lambda step: steps(prefix + step))
+    for problem in problems:
+        say(prefix + problem)
+    return problems
 
 
 def _write_ideas(advertiser: str, platform: Platform, match: str, method: str | None, limit: int) -> None:
