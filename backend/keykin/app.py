@@ -21,6 +21,8 @@ from keykin.rewrite import routes as rewrite
 from keykin.sessions.routes import api as sessions
 from keykin.sessions.routes import pages as replay
 from keykin.suggest import routes as suggest
+from keykin.workspace import routes as workspace
+from keykin.workspace.routes import changes, groups
 
 
 class SessionId(UUIDConverter):
@@ -41,7 +43,8 @@ def create_app(backend: Backend, demo_token: str | None = None) -> flask.Flask:
     app.extensions["keykin.gate"] = Gate(grants.valid_token, grants.signed_in)
     for subject in ops, sessions, access, rewrite, extension:
         app.register_blueprint(subject.api_routes)
-    app.register_blueprint(pages.console(each.pages for each in (access, suggest, rewrite, replay, experiments, ops)))
+    subjects = access, suggest, rewrite, replay, experiments, ops, workspace, groups, changes
+    app.register_blueprint(pages.console(subject.pages for subject in subjects))
     if demo_token:
         app.register_blueprint(ops.demo_editor)
     app.add_url_rule("/", "home", lambda: flask.redirect("demo/" if demo_token else "console/"))

@@ -19,6 +19,7 @@ from keykin.core.backend import Backend
 from keykin.core.errors import KeykinError
 from keykin.core.records import METHODS
 from keykin.core.settings import Settings
+from keykin.core.store.database import Store
 from keykin.suggest.model import ModelInfo, model_folder
 from keykin.workspace.store import count_catalogue_writes, has_data_to_build, turn_to_build
 
@@ -66,6 +67,12 @@ def is_building(settings: Settings) -> bool:
     # In this order: the request is taken away only once the build is marked as running.
     wanted, builds = (settings.home / _WANTED).exists(), read_builds(settings)
     return builds.is_running or (wanted and builds.minutes > 0)
+
+
+def take_in_published(store: Store) -> None:
+    if unmerged(store):
+        with changing(store):
+            pass  # Opening a change does it.
 
 
 def start_apart(settings: Settings, module: str, *arguments: str, errors: int | None = None) -> subprocess.Popen[str]:
@@ -146,9 +153,7 @@ class Builder:
 
     def _last_change(self) -> float:
         store, builds = self._backend.store, self._builds
-        if unmerged(store):
-            with changing(store):
-                pass  # Opening a change takes in the published ads.
+        take_in_published(store)
         if file := store.catalogue.file:
             log = Path(f"{file}-wal")
             return max(part.stat().st_mtime for part in (file, log) if part.exists() and part.stat().st_size)

@@ -13,8 +13,8 @@ from keykin.core.backend import Backend
 from keykin.core.routes.pages import COOKIE
 from support.console import Console, alert
 
-PUBLIC = {"sign-in", "first-admin", "static/frame.css"}
-FOR_ADMINS = ("tokens", "blocked", "experiments", "build")
+PUBLIC = {"sign-in", "first-admin", "static/frame.css", "workspace/static/frame.css"}
+FOR_ADMINS = ("tokens", "blocked", "experiments", "build", "workspace/")
 
 
 def routes(console):
@@ -45,7 +45,7 @@ def test_a_stranger_is_sent_to_sign_in_even_with_a_bearer_token(backend):
 def test_support_is_kept_out_of_the_admin_pages_and_no_others(backend):
     support = Console(backend, "support")
     for method, path in routes(support):
-        if path != "sign-out":
+        if path not in ("sign-out", "workspace/static/frame.css"):
             response = support.get(path) if method == "GET" else support.post(path)
             assert (response.status_code == 403) == path.startswith(FOR_ADMINS), path
     assert "Tokens" not in support.read()

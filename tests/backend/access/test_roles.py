@@ -7,12 +7,13 @@ import pytest
 
 from keykin.access.grants import create_token
 from keykin.app import create_app
-from support.console import Console
+from support.console import Console, alert, wait_for_jobs
 
 EVERYONE = {None, "advertiser", "support", "admin"}
 TOKENS = {"advertiser", "support", "admin"}
 STAFF = {"support", "admin"}
 ADMIN = {"admin"}
+WORKERS = {"advertiser", "admin"}
 
 ALLOWED = {
     "GET /": EVERYONE,
@@ -34,7 +35,20 @@ ALLOWED = {
     "POST /console/sign-in": EVERYONE,
     "GET /console/first-admin": EVERYONE,
     "POST /console/first-admin": EVERYONE,
-    "GET /console/": STAFF,
+    "GET /console/workspace/static/*": EVERYONE,
+    "GET /console/": TOKENS,
+    "GET /console/workspace/": WORKERS,
+    "GET /console/workspace/group": WORKERS,
+    "POST /console/workspace/group": WORKERS,
+    "GET /console/workspace/upload": WORKERS,
+    "POST /console/workspace/upload": WORKERS,
+    "GET /console/workspace/audit": WORKERS,
+    "POST /console/workspace/audit": WORKERS,
+    "GET /console/workspace/basket": WORKERS,
+    "POST /console/workspace/basket": WORKERS,
+    "GET /console/workspace/basket/file": WORKERS,
+    "GET /console/workspace/clients": ADMIN,
+    "POST /console/workspace/clients": ADMIN,
     "POST /console/build": ADMIN,
     "GET /console/advertisers": STAFF,
     "GET /console/suggestions": STAFF,
@@ -85,7 +99,16 @@ def test_a_role_gets_into_its_routes_and_no_others(backend, role):
         assert response.status_code != 500, route
         if response.status_code not in (401, 403) and not sent_to_sign_in:
             let_in.add(route)
+    wait_for_jobs(backend, "acme")
     assert let_in == {route for route, roles in ALLOWED.items() if role in roles}
+
+
+def test_an_advertiser_cannot_name_another_client_on_any_route(backend):
+    visitor = Console(backend, "advertiser")
+    for route in [route for route, roles in ALLOWED.items() if roles == WORKERS]:
+        method, path = route.split()
+        response = visitor.http.open(f"{path}?client=rival", method=method, data={"csrf": visitor.csrf()})
+        assert (response.status_code, alert(response)) == (404, "There is no such page."), route
 
 
 def test_a_console_login_is_no_key_to_the_api(backend):

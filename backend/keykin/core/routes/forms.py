@@ -1,6 +1,7 @@
 """Reading a form's fields. Each failure names the field as the page does."""
 
 from collections.abc import Sequence
+from datetime import date
 
 import flask
 
@@ -37,10 +38,23 @@ def number(name: str, default: int | None = None, most: int = 2**31 - 1) -> int:
     return int(value)
 
 
+def day(name: str) -> date | None:
+    try:
+        return date.fromisoformat(written) if (written := text(name, 20)) else None
+    except ValueError as error:
+        raise KeykinError(f"The {name} field must be a day, as YYYY-MM-DD.") from error
+
+
 def choice(name: str, options: Sequence[str], default: str = "") -> str:
     if (value := text(name) or default) not in options:
         raise KeykinError(f"The {name} must be one of {', '.join(options)}.")
     return value
+
+
+def order(columns: Sequence[str], default: str) -> tuple[str, bool]:
+    """The column that a table is sorted by, and whether from the top down, which `-` before its name says."""
+    chosen = choice("sort", [*columns, *(f"-{column}" for column in columns)], default)
+    return chosen.removeprefix("-"), chosen.startswith("-")
 
 
 def page_number() -> int:

@@ -2,11 +2,13 @@
 
 import flask
 from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
 
-from keykin.access.grants import min_advertisers
+from keykin.access.grants import min_advertisers, valid_token
 from keykin.core.backend import Backend
-from keykin.core.routes.api import ADMIN, ANYONE, STAFF, api, json_response
-from keykin.core.routes.pages import go_to, page, problem_shown, render
+from keykin.core.errors import KeykinError
+from keykin.core.routes.api import ADMIN, ANY_TOKEN, ANYONE, STAFF, api, json_response
+from keykin.core.routes.pages import failure, go_to, page, problem_shown, render
 from keykin.ops.health import Health, health
 from keykin.ops.store import count_rows
 from keykin.rewrite.store import count_ungraded
@@ -14,12 +16,16 @@ from keykin.sessions.replay import look_up
 from keykin.sessions.store.experiments import running_experiment
 from keykin.suggest.suggester import current_suggester
 from keykin.workspace.builds import ask_for_build, is_building, read_builds
+from keykin.workspace.routes import work_for
+from keykin.workspace.routes.groups import edit
 
 api_routes = flask.Blueprint("status", __name__)
 
 pages = flask.Blueprint("ops", __name__, template_folder="templates")
 
-demo_editor = flask.Blueprint("demo", __name__, url_prefix="/demo", template_folder="templates", static_folder="static")
+demo_editor = flask.Blueprint("demo", __name__, url_prefix="/demo")
+for _kind in KeykinError, HTTPException:
+    demo_editor.register_error_handler(_kind, failure)
 
 
 @api_routes.get("/health")
@@ -43,8 +49,11 @@ def show_metrics(backend: Backend) -> flask.Response:
 
 
 @pages.get("/")
-@page(STAFF)
+@page(ANY_TOKEN)
 def overview(backend: Backend) -> ResponseReturnValue:
+    if not flask.g.token.is_staff:
+        return go_to("groups.groups")
+    flask.g.language = "en"
     store, suggester = backend.store, None
     with problem_shown():
         suggester = current_suggester(backend)
@@ -71,9 +80,13 @@ def build(backend: Backend) -> ResponseReturnValue:
     return go_to("ops.overview")
 
 
-@demo_editor.get("/")
-def editor() -> flask.Response:
-    page = flask.make_response(flask.render_template("demo/editor.html", token=flask.current_app.config["DEMO_TOKEN"]))
-    page.headers["Content-Security-Policy"] = "default-src 'self'; frame-ancestors 'none'"
-    page.headers["Cache-Control"] = "no-store"
-    return page
+@demo_editor.route("/", methods=["GET", "POST"])
+@page(ANYONE)
+def editor(backend: Backend) -> ResponseReturnValue:
+    """The workspace's editor, with no signing in."""
+    secret = flask.current_app.config["DEMO_TOKEN"]
+    if (token := valid_token(backend, secret)) is None:
+        raise KeykinError("The demo's token was revoked. Restart the demo.")
+    flask.g.token, flask.g.in_demo = token, True
+    work_for(backend, token.advertiser)
+    return edit(backend, token.advertiser, secret)

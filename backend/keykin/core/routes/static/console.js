@@ -18,7 +18,8 @@ function postIfLong(form) {
 for (const form of document.forms) {
   if (form.method === "get") form.addEventListener("submit", () => postIfLong(form));
   form.addEventListener("submit", (event) => {
-    if (form.dataset.confirm && !confirm(form.dataset.confirm)) event.preventDefault();
+    const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
+    if (question && !confirm(question)) event.preventDefault();
   });
   form.addEventListener("keydown", (event) => {
     const inLines = event.target instanceof HTMLTextAreaElement;

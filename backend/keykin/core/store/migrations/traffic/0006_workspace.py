@@ -1,4 +1,4 @@
-"""The workspace's passes, basket and uploads, an admin's choices, and an index of the events about rewrites."""
+"""The workspace's passes, basket and jobs, an admin's choices, and an index of the events about rewrites."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -20,4 +20,34 @@ def upgrade() -> None:
     )
     op.create_table(
         "choices", sa.Column("name", sa.Text, primary_key=True), sa.Column("chosen", sa.Boolean, nullable=False)
+    )
+    op.create_table(
+        "basket",
+        sa.Column("advertiser", sa.Text, primary_key=True),
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("ad", sa.Text, nullable=False),
+        sa.Column("change", sa.Text, nullable=False),
+        sa.Column("saved", sa.Boolean, nullable=False),
+        sa.Column("added", sa.Double, nullable=False),
+        sa.Column("batch", sa.BigInteger),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("advertiser", sa.Text, primary_key=True),
+        sa.Column("kind", sa.Text, primary_key=True),
+        sa.Column("id", sa.Text, nullable=False),
+        sa.Column("request", sa.Text, nullable=False),
+        sa.Column("step", sa.Text, nullable=False),
+        sa.Column("done", sa.Double, nullable=False),
+        sa.Column("touched", sa.Double, nullable=False),
+        sa.Column("result", sa.Text),
+    )
+    op.create_table(
+        "upload_parts",
+        sa.Column("advertiser", sa.Text, primary_key=True),
+        sa.Column("upload", sa.Text, primary_key=True),
+        sa.Column("file", sa.Integer, primary_key=True),
+        sa.Column("part", sa.Integer, primary_key=True),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+        sa.Column("time", sa.Double, nullable=False),
     )

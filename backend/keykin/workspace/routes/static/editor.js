@@ -1,0 +1,76 @@
+// Keeps the draft through a reload, and saves without leaving the page. It knows nothing of the panel.
+
+const form = /** @type {HTMLFormElement} */ (document.querySelector("form.editor"));
+const outcome = /** @type {HTMLElement} */ (document.getElementById("outcome"));
+const draftNote = /** @type {HTMLElement} */ (document.getElementById("draft"));
+const fields = /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll("[name]:not([name=csrf], [name=ad])")]);
+const ad = /** @type {HTMLInputElement} */ (form.elements.namedItem("ad"));
+
+// The tab's own storage: it ends with the tab, so a shared computer keeps nobody's keywords.
+const draftKey = () => JSON.stringify(["keykin-draft", form.dataset.owner, ad.value || location.search]);
+const values = () => JSON.stringify(Object.fromEntries(fields.map(({ name, value }) => [name, value])));
+let savedValues = values();
+let saving = false;
+
+function keepDraft() {
+  if (values() === savedValues) sessionStorage.removeItem(draftKey());
+  else sessionStorage.setItem(draftKey(), values());
+}
+
+function restoreDraft() {
+  const draft = JSON.parse(sessionStorage.getItem(draftKey()) ?? "null");
+  for (const field of fields) field.value = draft?.[field.name] ?? field.value;
+  draftNote.hidden = !draft;
+}
+
+/** @param {string} [message] */
+function complain(message) {
+  outcome.replaceChildren(Object.assign(document.createElement("p"), { className: "notice bad", textContent: message }));
+}
+
+async function save() {
+  const body = new FormData(form);
+  const answer = await fetch(form.action, { method: "POST", body });
+  // The login has ended. The draft is here again after signing in.
+  if (answer.redirected) return location.assign(answer.url);
+  const page = new DOMParser().parseFromString(await answer.text(), "text/html");
+  const fresh = page.querySelector("form.editor");
+  if (!(fresh instanceof HTMLFormElement)) {
+    return complain(page.querySelector("[role=alert]")?.textContent ?? form.dataset.unreachable);
+  }
+
+  sessionStorage.removeItem(draftKey());
+  ad.value = String(new FormData(fresh).get("ad"));
+  // What was typed while the save was on its way is still a draft.
+  const sent = Object.fromEntries(fields.map(({ name }) => [name, String(body.get(name.replace(/^old_/, "")))]));
+  savedValues = JSON.stringify(sent);
+  for (const field of fields) {
+    if (field.name.startsWith("old_")) field.value = sent[field.name] ?? "";
+    if (field.hasAttribute("data-fixed-once-saved")) field.readOnly = true;
+  }
+  keepDraft();
+  draftNote.hidden = true;
+  if (fresh.dataset.address) history.replaceState(null, "", fresh.dataset.address);
+  document.title = page.title;
+  for (const part of ["h1", "#menu", "#outcome"]) {
+    document.querySelector(part)?.replaceChildren(...(page.querySelector(part)?.childNodes ?? []));
+  }
+}
+
+restoreDraft();
+form.addEventListener("input", () => {
+  keepDraft();
+  outcome.replaceChildren();
+});
+form.addEventListener("reset", (event) => {
+  event.preventDefault();
+  sessionStorage.removeItem(draftKey());
+  location.replace(location.pathname + location.search);
+});
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  if (saving) return;
+  saving = true;
+  await save().catch(() => complain(form.dataset.unreachable));
+  saving = false;
+});
