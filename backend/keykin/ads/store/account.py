@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -52,7 +52,7 @@ class Account:
         with store.catalogue.read() as connection:
             self.ad_groups = stored_ad_groups(connection, advertiser)
             self._campaigns = stored_campaigns(connection, advertiser)[advertiser]
-        self._matchers: dict[tuple[Level, str, tuple[Keyword, ...]], Negatives] = {}
+        self._holders, self._matcher = cache(self._find_holders), cache(self._make_matcher)
 
     @cached_property
     def ads(self) -> dict[str, Ad]:
@@ -87,11 +87,7 @@ class Account:
 
     def blocking(self, ad_id: str, text: str) -> Iterator[Negative]:
         """Every negative that keeps this ad from showing for the text."""
-        campaign = self.ad_groups[ad_id].campaign
-        holders: list[tuple[Level, str]] = [("ad group", ad_id), ("campaign", campaign), ("account", ACCOUNT_LIST)]
-        if campaign in self._campaigns:
-            holders += [("list", name) for name in self._campaigns[campaign].lists]
-        for level, holder in holders:
+        for level, holder in self._holders(ad_id):
             found: tuple[Keyword, ...] = ()
             while negative := self._matcher(level, holder, found).blocking(text):
                 yield Negative(negative, level, holder)
@@ -148,24 +144,29 @@ class Account:
         return text in self.keyword_impressions or (number is not None and self.search_terms.recent[number] > 0)
 
     @cached_property
-    def _held(self) -> dict[tuple[Level, str], list[str]]:
+    def _held(self) -> dict[tuple[Level, str], list[Keyword]]:
         with self._store.catalogue.read() as connection:
             lists = stored_lists(connection, self.advertiser)[self.advertiser]
-            return {
+            held: dict[tuple[Level, str], list[str]] = {
                 **{("ad group", ad.id): ad.negatives for ad in stored_ads(connection, self.advertiser)},
                 **{("campaign", name): stored.negatives for name, stored in self._campaigns.items()},
                 **{("account" if name == ACCOUNT_LIST else "list", name): texts for name, texts in lists.items()},
             }
+        return {holder: parse_usable(texts) for holder, texts in held.items()}
 
     @cached_property
     def _close_variants(self) -> set[tuple[str, ...]]:
         return {tuple(stems(keyword)) for ad in self.ads.values() for keyword in ad.keywords}
 
-    def _matcher(self, level: Level, holder: str, without: tuple[Keyword, ...]) -> Negatives:
-        if (key := (level, holder, without)) not in self._matchers:
-            held = parse_usable(self._held.get((level, holder), ()))
-            self._matchers[key] = Negatives(negative for negative in held if negative not in without)
-        return self._matchers[key]
+    def _find_holders(self, ad_id: str) -> list[tuple[Level, str]]:
+        campaign = self.ad_groups[ad_id].campaign
+        holders: list[tuple[Level, str]] = [("ad group", ad_id), ("campaign", campaign), ("account", ACCOUNT_LIST)]
+        if campaign in self._campaigns:
+            holders += [("list", name) for name in self._campaigns[campaign].lists]
+        return [holder for holder in holders if self._held.get(holder)]
+
+    def _make_matcher(self, level: Level, holder: str, without: tuple[Keyword, ...]) -> Negatives:
+        return Negatives(negative for negative in self._held[level, holder] if negative not in without)
 
 
 class SearchTerms:
@@ -226,11 +227,17 @@ class SearchTerms:
 
     def results(self, terms: int | NDArray[np.intp]) -> Results:
         """Of one term, or of several together."""
+        figures = [
+            column[terms] for column in (self.impressions, self.clicks, self.cost, self.conversions, self.tracked)
+        ]
+        impressions, clicks, cost, conversions, tracked = map(
+            float, figures if np.isscalar(terms) else map(np.sum, figures)
+        )
         return Results(
-            int(self.impressions[terms].sum()),
-            int(self.clicks[terms].sum()),
-            round(float(self.cost[terms].sum()), 2) if self.has_cost else None,
-            round(float(self.conversions[terms].sum()), 2) if self.tracked[terms].any() else None,
+            int(impressions),
+            int(clicks),
+            round(cost, 2) if self.has_cost else None,
+            round(conversions, 2) if tracked else None,
         )
 
 
