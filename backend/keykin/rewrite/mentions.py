@@ -12,7 +12,17 @@ from itertools import islice
 import numpy as np
 
 from keykin.core.prepared import Arrays, prepared
-from keykin.rewrite.english import BREAK, NOUN_ROLES, PREFIXES, Role, Token, is_dictionary_word, lexicon, tokens_of
+from keykin.rewrite.english import (
+    BREAK,
+    NOUN_ROLES,
+    PREFIXES,
+    Role,
+    Token,
+    is_dictionary_word,
+    lexicon,
+    role_of,
+    tokens_of,
+)
 from keykin.text.encoder import Encoder
 from keykin.text.words import frequencies, is_part_number, singular, word_classes, zipf
 
@@ -107,7 +117,7 @@ def _in_context(strength: float, before: Token, token: Token, modifiers: tuple[s
         return strength
     if token.hyphenated or _is_a_count(before):  # "hot-plug", "2 door"
         return strength * 0.3
-    if before.role in NOUN_ROLES and modifiers:  # "camera bag"
+    if modifiers and (before.role in NOUN_ROLES or role_of(modifiers[-1].split()[-1]) is Role.PRODUCT):  # "camera bag"
         return min(1.0, strength * 1.4)
     return strength if modifiers and is_dictionary_word(modifiers[-1]) else strength * 0.8
 
@@ -132,8 +142,8 @@ def _finality(tokens: list[Token], strengths: list[float], position: int) -> flo
         finality = 1 - 0.8 * max(follower, 0.5) / _STRONGEST_UNLISTED if listed else 0.15
     for later in tokens[position + 1 : position + 1 + _LONGEST_RUN]:
         if later.role in (Role.PRODUCT, Role.HEAD):  # "rack mount kvm switch"
-            return finality * (0.5 if token.role is Role.PRODUCT and later.role is Role.HEAD else 0.15)
-        if later.role is not Role.WORD:
+            return finality * (0.25 if token.role is Role.PRODUCT and later.role is Role.HEAD else 0.15)
+        if later.role not in (Role.WORD, Role.QUALITY, Role.BOILERPLATE):
             break
     return finality
 
@@ -149,6 +159,12 @@ def _stands_as_a_brand(tokens: list[Token], position: int) -> bool:
 def _modifiers(tokens: list[Token], position: int) -> tuple[str, ...]:
     found: list[str] = []
     listed_alone = tokens[position].role is Role.PRODUCT
+    # "camera large case" is a camera case.
+    skipped = position
+    while skipped > max(1, position - 3) and tokens[skipped - 1].role in (Role.QUALITY, Role.BOILERPLATE, Role.CODE):
+        skipped -= 1
+    if not listed_alone and tokens[skipped - 1].role is Role.PRODUCT:
+        position = skipped
     while len(found) < 2:
         start = position - 1
         while start > 0 and _is_bound(tokens[start - 1], tokens[start]):

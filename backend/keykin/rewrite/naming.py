@@ -15,9 +15,9 @@ from keykin.text.words import is_part_number, stems, word_classes, zipf
 _KINDS_WEIGHED = 6
 _MOST_WORDS = 4
 
-_LEAST_CONFIDENCE = 0.55
+_LEAST_CONFIDENCE = 0.6
 _RIVAL_CONFIDENCE = 0.15
-_DOUBT = 0.4  # The weight of "none of these", so that one weak mention with no rival is still not enough.
+_DOUBT = 0.3  # The weight of "none of these", so that one weak mention with no rival is still not enough.
 
 
 @dataclass

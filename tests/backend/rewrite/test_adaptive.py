@@ -31,6 +31,7 @@ def phrases(answer):
         ("Oskavell QX-4410 Leather Saddle // A leather saddle for long rides.", "leather saddle"),
         ("Velmorix QX-4410 Digital Camera Case, Black", "digital camera case"),
         ("Velmorix QX-4410 Compact Case for Digital Cameras", "compact case"),
+        ("Velmorix QX-4410 Camera Large Black Case", "camera case"),
         ("Velmorix QX-4410 Camera Harness", "camera harness"),
         ("Velmorix QX-4410 Camera Sling, Black", "camera sling"),
         ("Torvanek 8-Port Rack Mount KVM Switch QX-4410", "kvm switch"),
