@@ -15,7 +15,7 @@ from keykin.text.encoder import Encoder
 from keykin.text.places import find_places
 from keykin.text.words import has_digit, singular, stem, stems, word_classes, words, zipf
 
-_MOST_PHRASES = 50_000
+_MOST_PHRASES = 20_000
 _MOST_WORDS = 10
 _MOST_DROPPED = 2
 _SHORTLIST = 6

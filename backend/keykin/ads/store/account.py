@@ -183,7 +183,9 @@ class SearchTerms:
             first, last, lowest, highest = connection.execute(sa.select(*spans, sa.func.max(currency)).where(own)).one()
             flags = stored.last_day >= _recent_since(last), stored.state == "added", stored.state == "excluded"
             query = sa.select(*stored["text", "ad", "impressions", "clicks", "cost", "conversions"], *flags).where(own)
-            for batch in connection.execute(query.execution_options(yield_per=20_000)).partitions():
+            # The driver's own rows: SQLAlchemy's cost as much again.
+            result = connection.execute(query)
+            while batch := result.cursor.fetchmany(5000):
                 texts, ads, *figures = zip(*batch, strict=True)
                 keys = _numbered(texts, numbers), _numbered(ads, ad_numbers)
                 parts.append(np.array([*keys, *figures], float))
