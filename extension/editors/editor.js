@@ -5,6 +5,7 @@ import {
   blockedBy,
   isNegative,
   isUsable,
+  keywordsOf,
   MAX_LENGTH,
   obeys,
   parseKeyword,
@@ -48,6 +49,7 @@ function fieldOf(control, profile, separator) {
 
 export class Editor {
   #signature;
+  #reservedWords;
   /** Where keywords are slugs, the keyword that each slug was written for. @type {Map<string, string>} */
   #spellings = new Map();
   place = currentPlace();
@@ -61,6 +63,7 @@ export class Editor {
     /** The ad's form, or the page where there is none. */
     this.scope = control.root.closest("form") ?? /** @type {ParentNode} */ (control.root.getRootNode());
     this.#signature = control.signature;
+    this.#reservedWords = keywordsOf(profile?.reserved_words ?? []);
   }
 
   /** The ad's id, where the page gives it away before a save. */
@@ -100,7 +103,7 @@ export class Editor {
     const { literal_signs, reserved_words, slugs } = this.profile ?? {};
     if (!literal_signs && !reserved_words && !slugs) return entries;
     return entries
-      .filter((entry) => !(literal_signs && /^[-+]/.test(entry)) && !reserved_words?.includes(entry.toLowerCase()))
+      .filter((entry) => !(literal_signs && /^[-+]/.test(entry)) && !this.#reservedWords.includes(entry.toLowerCase()))
       .map((entry) => this.#spellings.get(entry) ?? entry);
   }
 
@@ -188,7 +191,7 @@ export class Editor {
       return ["tooManyKeywords", entries.length, profile.max_keywords];
     const { max_length = MAX_LENGTH, max_words = Infinity } = profile?.rules ?? {};
     for (const entry of entries) {
-      if (profile?.reserved_words?.includes(entry.toLowerCase())) return ["reservedWord", entry];
+      if (this.#reservedWords.includes(entry.toLowerCase())) return ["reservedWord", entry];
       if (profile?.slugs && entry.includes(" ")) return ["notASlug", entry, this.spell(entry)];
       if (entry.length <= Math.min(max_length, 2 * max_words)) continue;
       const { keyword } = parseKeyword(entry);
@@ -209,7 +212,7 @@ export class Editor {
 
   /** As exact negatives, which keeps them out of every list. */
   #reserved() {
-    return withMarks((this.profile?.reserved_words ?? []).map((keyword) => ({ keyword, match: "exact" })));
+    return withMarks(this.#reservedWords.map((keyword) => ({ keyword, match: "exact" })));
   }
 
   /** Nothing, rather than an empty list, where the page does not show them. @param {Control[]} others */
