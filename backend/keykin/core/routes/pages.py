@@ -90,7 +90,8 @@ def page(roles: tuple[Role, ...], max_bytes: int = MAX_BODY_BYTES) -> Callable[[
         @wraps(view)
         def handle(**arguments: object) -> flask.Response:
             request, backend = flask.request, current_backend()
-            flask.g.language = browser_language() if not roles or "advertiser" in roles else "en"
+            is_for_staff = roles and "advertiser" not in roles and not request.path.startswith(WORKSPACE)
+            flask.g.language = "en" if is_for_staff else browser_language()
             if roles:
                 token = flask.g.token = flask.current_app.extensions["keykin.gate"].login(backend, login_secret())
                 if token is None:
