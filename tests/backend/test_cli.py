@@ -1,3 +1,4 @@
+import csv
 import subprocess
 import sys
 
@@ -30,10 +31,10 @@ def test_help_loads_nothing_heavy():
 
 
 def test_an_empty_home_says_what_to_do_next(keykin):
-    assert "keykin build" in keykin.refusal("suggest", "shoes")
+    assert "best shoes" in keykin.run("suggest", "shoes")
     assert "To fix: model" in keykin.refusal("doctor")
     assert "no ads yet" in keykin.attempt("build").stderr
-    assert keykin.lines("suggest", "shoes", "--json")[0]["suggestions"] == []
+    assert len(keykin.lines("suggest", "shoes", "--json")[0]["suggestions"]) >= 10
     assert "keykin import ads" in keykin.run("doctor")
     assert "keykin build" in keykin.attempt("import", "ads", keykin.file("ads.jsonl", small_market())).stderr
     assert "added since the last build: 73" in keykin.run("doctor")
@@ -91,3 +92,19 @@ def test_suggest_points_out_an_unknown_advertiser_and_an_empty_request(keykin):
     said = keykin.attempt("suggest", "--batch", batch, "--as", "shoes-0").stderr
     assert said == 'Line 2: it has no "keywords", "title", "description" or "url".\n'
     assert "newcomer" in keykin.attempt("suggest", "trainers", "--as", "shoes-O").stderr
+
+
+def test_an_upload_file_holds_only_new_keywords_for_live_groups_each_once(keykin):
+    def group(city, **more):
+        frames = ["{} flights", "{} airfare", "fly to {}", "{} t-shirt"]
+        return {"id": f"Trips / {city}", "keywords": [frame.format(city) for frame in frames], **more}
+
+    ads = [group("paris"), group("athens"), group("lisbon", status="paused")]
+    ads += [{"id": f"Trips / London {n}", "keywords": ["london flights"], "negatives": ["t shirt"]} for n in "12"]
+    keykin.load(ads)
+    rows = list(csv.DictReader(keykin.run("suggest", "--every-ad", "google").lstrip("\ufeff").splitlines()))
+    written = [row["Keyword"] for row in rows]
+    assert "london airfare" in written
+    assert len(written) == len(set(written))
+    assert not {"london t-shirt", *(keyword for ad in ads for keyword in ad["keywords"])} & set(written)
+    assert "lisbon" not in {row["Ad Group"] for row in rows}

@@ -12,7 +12,6 @@ from keykin.ads.store.publications import save_publication
 from keykin.core.backend import Backend
 from keykin.core.errors import KeykinError, NotFoundError
 from keykin.core.records import (
-    DEFAULT_METHOD,
     METHODS,
     AdChange,
     EventType,
@@ -41,8 +40,7 @@ from keykin.sessions.store.log import (
     shown_in,
 )
 from keykin.suggest.outside_ideas import Arrival, OutsideIdeas
-from keykin.suggest.reasons import NO_MODEL
-from keykin.suggest.suggester import Draft, current_suggester
+from keykin.suggest.suggester import Draft, built_suggester
 from keykin.suggest.types import Answer, Request
 from keykin.text.keywords import fault, parse, parse_usable, positives
 
@@ -135,10 +133,8 @@ def next_round(backend: Backend, token: Token, session_id: str, draft: RoundRequ
     request.accepted += session.accepted
     request.dismissed += session.dismissed
     outside = backend.part(OutsideIdeas).take_arrived(request, session.advertiser, session.method, test=session.test)
-    if suggester := current_suggester(backend):
-        answer = suggester.suggest(session.method, request, session.advertiser, blocked_phrases(backend))
-    else:
-        answer = Answer([], NO_MODEL[request.language])
+    suggester = built_suggester(backend)
+    answer = suggester.suggest(session.method, request, session.advertiser, blocked_phrases(backend))
     answer.pending, answer.problems = bool(outside.awaited), outside.problems
 
     shown = [suggestion.keyword for suggestion in answer.suggestions]
@@ -152,7 +148,7 @@ def next_round(backend: Backend, token: Token, session_id: str, draft: RoundRequ
         shown,
         for_retries,
         asked,
-        suggester.info.version if suggester else None,
+        suggester.info.version,
         sources if any(sources) else None,
         outside.awaited,
     )
@@ -231,8 +227,7 @@ def _method_for(backend: Backend, token: Token, session_id: str, chosen: str | N
         return chosen, None
     if experiment := running_experiment(backend.store):
         return assign(experiment, session_id, token.advertiser), experiment.name
-    suggester = current_suggester(backend)
-    return suggester.default_method if suggester else DEFAULT_METHOD, None
+    return built_suggester(backend).default_method, None
 
 
 def _event(report: EventReport, shown: list[str]) -> Event:

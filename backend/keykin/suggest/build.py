@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from keykin.access.grants import min_advertisers
 from keykin.ads.store.ads import read_ads
-from keykin.ads.store.queries import read_queries
+from keykin.ads.store.queries import read_queries, read_search_terms
 from keykin.core.backend import Backend
 from keykin.core.progress import Steps, quietly
 from keykin.core.records import METHODS
@@ -13,13 +13,13 @@ from keykin.suggest.corpus import Corpus, gather
 from keykin.suggest.graph.options import GraphOptions
 from keykin.suggest.methods import BuildOptions, builder
 from keykin.suggest.model import Model, ModelInfo, model_folder, new_version
-from keykin.suggest.privacy import is_shared
+from keykin.suggest.suggester import open_lexicon
 
 
 def build_model(
     corpus: Corpus, options: BuildOptions, methods: Sequence[str] = METHODS, steps: Steps = quietly
 ) -> Model:
-    arrays = dict(corpus.arrays())
+    arrays = dict(corpus.arrays(options.min_advertisers))
     for method in methods:
         progress = steps(f"Building {method}")
         arrays |= builder(method)(corpus, arrays, options, progress)
@@ -31,7 +31,7 @@ def build_model(
         ads=len(corpus.owner),
         mined_ads=int(corpus.mined.sum()),
         keywords=len(corpus.keywords),
-        shared_keywords=int(is_shared(corpus.advertiser_counts, options.min_advertisers).sum()),
+        shared_keywords=int(corpus.shared(options.min_advertisers).sum()),
         queries=len(corpus.queries),
         min_advertisers=options.min_advertisers,
         weighting=options.graph.weighting,
@@ -45,7 +45,9 @@ def build_model(
 
 def build_options(backend: Backend, graph: GraphOptions | None = None, seed: int = 0) -> BuildOptions:
     settings = backend.settings
-    return BuildOptions(min_advertisers(backend), graph or GraphOptions(), seed, settings.thesaurus)
+    return BuildOptions(
+        min_advertisers(backend), graph or GraphOptions(), seed, settings.thesaurus, backend.part(open_lexicon)
+    )
 
 
 def build(
@@ -53,7 +55,7 @@ def build(
 ) -> ModelInfo:
     with model_folder(backend).locked():
         reading = steps("Reading ads")
-        corpus = gather(read_ads(backend.store), read_queries(backend.store))
+        corpus = gather(read_ads(backend.store), read_queries(backend.store), read_search_terms(backend.store))
         reading(1)
         model = build_model(corpus, options or build_options(backend), methods, steps)
         saving = steps("Saving the model")

@@ -8,11 +8,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from keykin.core.progress import Progress
+from keykin.suggest.account import Accounts
 from keykin.suggest.graph.options import GraphOptions
 from keykin.suggest.model import Model, Strings
 from keykin.suggest.neighbourhoods import Neighbourhoods
 from keykin.suggest.privacy import Viewer
 from keykin.suggest.types import Arrays, Ranking, Request
+from keykin.text.meanings import Lexicon
 
 if TYPE_CHECKING:
     from keykin.suggest.corpus import Corpus
@@ -31,6 +33,7 @@ class BuildOptions(NamedTuple):
     seed: int = 0
     # A MyThes file, or None for the ones that the system has.
     thesaurus: str | None = None
+    lexicon: Lexicon = Lexicon()
 
 
 class Sources(NamedTuple):
@@ -40,6 +43,8 @@ class Sources(NamedTuple):
     keywords: Strings
     queries: Strings
     neighbourhoods: Neighbourhoods
+    accounts: Accounts
+    lexicon: Lexicon
 
 
 class Ranker(Protocol):

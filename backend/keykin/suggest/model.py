@@ -18,7 +18,7 @@ from keykin.core.backend import Backend
 from keykin.core.errors import UnavailableError
 from keykin.suggest.types import Arrays
 
-FORMAT = 1
+FORMAT = 2
 
 MISSING = -1
 
@@ -63,6 +63,8 @@ class ModelFolder:
         """A build clears the old model away as it switches, so one that was overtaken while opening is dropped."""
         while version := self.current_version():
             try:
+                if self._is_outdated(version):
+                    return None
                 model = self.open(version)
                 if version == self.current_version():
                     return model
@@ -119,6 +121,12 @@ class ModelFolder:
     def remove(self) -> None:
         Path(self._link).unlink(missing_ok=True)
         self._clear_unused()
+
+    def _is_outdated(self, name: str) -> bool:
+        """An earlier release's model counts as none, until the next build replaces it."""
+        with suppress(OSError, ValueError):
+            return msgspec.json.decode((self.path / name / "model.json").read_bytes(), type=ModelInfo).format != FORMAT
+        return False
 
     def _clear_unused(self) -> None:
         for folder in self.path.glob("[0-9]*"):

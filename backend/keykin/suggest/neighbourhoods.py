@@ -9,6 +9,7 @@ from keykin.core.cache import Cache
 from keykin.suggest.graph.options import NEAREST
 from keykin.suggest.model import Model
 from keykin.suggest.privacy import Viewer
+from keykin.suggest.types import Ids
 
 # Read as one little-endian integer, an edge sorts by its id, and NumPy moves it faster than a record.
 EDGE = np.dtype([("score", "<f4"), ("id", "<i4")])
@@ -27,7 +28,14 @@ class Neighbourhoods:
 
     def of(self, seeds: list[int], viewer: Viewer) -> NDArray[np.void]:
         """For each seed in turn, edges to the nearest 100 that the viewer may see. The cache holds hidden ones too."""
+        # A hidden seed is an unknown one: its neighbours would show that somebody uses it.
+        seeds = [seed for seed in seeds if viewer.sees[seed]]
         rows = self._cached(seeds) if len(seeds) <= MAX_CACHED_SEEDS else [self._stored(seed) for seed in seeds]
+        if len(viewer.own):
+            rows = [
+                row if viewer.advertiser_counts[seed] else _among(row, viewer.own)
+                for seed, row in zip(seeds, rows, strict=True)
+            ]
         edges = np.frombuffer(b"".join(rows), EDGE)
         visible = viewer.sees.take(edges["id"]).nonzero()[0]
         firsts = visible.searchsorted([0, *accumulate([len(row) // EDGE.itemsize for row in rows])]).tolist()
@@ -44,3 +52,9 @@ class Neighbourhoods:
 
     def _stored(self, seed: int) -> bytes:
         return bytes(self._edges[self._starts[seed] * EDGE.itemsize : self._starts[seed + 1] * EDGE.itemsize])
+
+
+def _among(row: bytes, own: Ids) -> bytes:
+    """A private keyword leads only to the viewer's own: the rest may come from a rival who uses it too."""
+    edges = np.frombuffer(row, EDGE)
+    return bytes(edges[own.take(own.searchsorted(edges["id"]), mode="clip") == edges["id"]].tobytes())

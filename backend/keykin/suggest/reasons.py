@@ -13,8 +13,8 @@ NO_KEYWORDS: Wording = {
     "pt": "Escreva uma palavra-chave para o que vende, e as ideias aparecem.",
 }
 NOTHING_RELATED: Wording = {
-    "en": "Nothing related was found. Check the spelling, or try a more common word for what you sell.",
-    "pt": "Nada relacionado foi encontrado. Verifique a grafia ou tente uma palavra mais comum para o que vende.",
+    "en": "Nothing related was found. Try a more common word for what you sell.",
+    "pt": "Nada relacionado foi encontrado. Tente uma palavra mais comum para o que vende.",
 }
 ALL_FILTERED: Wording = {
     "en": "Every idea is already in the ad, dismissed, or not allowed here. Try a keyword on another side of it.",
@@ -22,6 +22,8 @@ ALL_FILTERED: Wording = {
 }
 
 CONTAINS: Wording = {"en": "contains “{}”, {}", "pt": "contém “{}”, {}"}
+_GROUP_HAS: Wording = {"en": "your {} group has “{}”", "pt": "o seu grupo {} tem “{}”"}
+_OTHERS_HAVE: Wording = {"en": "similar ads have “{}”", "pt": "anúncios semelhantes têm “{}”"}
 _OWN: Wording = {"en": "used in your own ads", "pt": "usada nos seus anúncios"}
 _ONE: Wording = {"en": "used by 1 advertiser", "pt": "usada por 1 anunciante"}
 _MANY: Wording = {"en": "used by {} advertisers", "pt": "usada por {} anunciantes"}
@@ -39,3 +41,8 @@ def usage(advertiser_count: int, language: Language) -> str:
 def searched(searches: int, language: Language) -> str:
     number = f"{searches:,}" if language == "en" else f"{searches:_}".replace("_", ".")
     return (_SEARCHED_ONCE if searches == 1 else _SEARCHED)[language].format(number)
+
+
+def sibling_reason(group: str | None, keyword: str) -> tuple[Wording, tuple[str, ...]]:
+    """For an idea that follows a keyword of the viewer's own group, or without its name, of others' ads."""
+    return (_OTHERS_HAVE, (keyword,)) if group is None else (_GROUP_HAS, (group, keyword))

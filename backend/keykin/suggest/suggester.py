@@ -1,43 +1,62 @@
 """The current model at work: rank with a method, filter, then number."""
 
 from collections.abc import Iterable, Iterator, Set
-from functools import lru_cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, lru_cache
 from itertools import chain, islice
 from typing import Annotated
 
 import msgspec
+import numpy as np
 
 from keykin.access.grants import blocked_phrases, min_advertisers
 from keykin.core.backend import Backend
 from keykin.core.cache import Cache
 from keykin.core.errors import UnavailableError
 from keykin.core.records import DEFAULT_LIMIT, DEFAULT_METHOD, MAX_LIMIT, KeywordList, Language, LongText, Title
+from keykin.core.settings import RewriteSettings, from_environment
 from keykin.suggest import reasons
-from keykin.suggest.methods import Ranker, Sources, ranker
+from keykin.suggest.account import Accounts
+from keykin.suggest.legacy.thesaurus import Thesaurus, pack_thesaurus, thesaurus_files
+from keykin.suggest.methods import BuildOptions, Ranker, Sources, ranker
 from keykin.suggest.model import MISSING, Model, Strings, model_folder
-from keykin.suggest.neighbourhoods import Neighbourhoods
+from keykin.suggest.neighbourhoods import EDGE, Neighbourhoods
 from keykin.suggest.privacy import Privacy
 from keykin.suggest.types import Answer, Request, Rules, Suggestion
+from keykin.text.encoder import Encoder
 from keykin.text.keywords import Keyword, Negatives, parse_usable, positives
+from keykin.text.meanings import Lexicon
+from keykin.text.phrases import gist_of
+
+NO_ADS = "0-0"
+FIRST_PLACES, MOST_KNOWN = 10, 2
 
 
 class Suggester:
-    def __init__(self, model: Model, cache: Cache, min_advertisers: int) -> None:
-        self.info = model.info
-        self.privacy = Privacy(model.arrays, min_advertisers)
-        self.sources = Sources(
-            model, Strings(model.arrays, "keywords"), Strings(model.arrays, "queries"), Neighbourhoods(model, cache)
-        )
+    def __init__(self, model: Model, cache: Cache, min_advertisers: int, lexicon: Lexicon | None = None) -> None:
+        self.info, arrays = model.info, model.arrays
+        self.privacy = Privacy(arrays, min_advertisers)
+        texts = Strings(arrays, "keywords"), Strings(arrays, "queries")
+        self.sources = Sources(model, *texts, Neighbourhoods(model, cache), Accounts(arrays), lexicon or Lexicon())
         self.default_method = DEFAULT_METHOD if DEFAULT_METHOD in self.info.methods else self.info.methods[0]
         self._rankers: dict[str, Ranker] = {}
 
     def suggest(self, method: str, request: Request, advertiser: str, blocked: Set[str] = frozenset()) -> Answer:
-        ranking = self._ranker(method).rank(request, self.privacy.viewer(advertiser))
+        if self.info.version == NO_ADS and method not in self.info.methods:
+            return Answer([], reasons.NO_MODEL[request.language])
+        viewer = self.privacy.viewer(advertiser)
+        ranking = self._ranker(method).rank(request, viewer)
         proposed = iter(ranking.suggestions)
         first = list(islice(proposed, 1))
-        suggestions = list(islice(allowed(chain(first, proposed), request, blocked), request.limit))
+        rows = allowed(chain(first, proposed), request, blocked)
+        if unwanted := self.sources.accounts.of(viewer.advertiser).unwanted_gists:
+            rows = (row for row in rows if gist_of(row.keyword) not in unwanted)
+        suggestions = list(islice(_new_first(rows), request.limit))
         for rank, suggestion in enumerate(suggestions, 1):
             suggestion.rank = rank
+        for suggestion in suggestions if method == "blend" and len(self.sources.queries) else ():
+            if (query := self.sources.queries.find(suggestion.keyword)) != MISSING:
+                suggestion.searches = int(viewer.searches[query]) or None
         if suggestions:
             return Answer(suggestions, understood=list(ranking.understood))
         why = reasons.ALL_FILTERED if first else reasons.NOTHING_RELATED if request.keywords else reasons.NO_KEYWORDS
@@ -47,8 +66,9 @@ class Suggester:
         """Run each method once, so that no advertiser's round pays for loading or compiling it."""
         keywords = self.sources.keywords
         request = Request([keywords[0]] if len(keywords) else [], title="warm up")
-        for method in self.info.methods:
-            self.suggest(method, request, "")
+        # Not on this thread, which would wait for the encoder's download.
+        with ThreadPoolExecutor(1) as beside:
+            list(beside.map(lambda method: self.suggest(method, request, ""), self.info.methods))
 
     def _ranker(self, method: str) -> Ranker:
         if method not in self._rankers:
@@ -88,26 +108,41 @@ class Draft(msgspec.Struct, kw_only=True, gc=False):
         )
 
 
+def open_lexicon(backend: Backend) -> Lexicon:
+    """One a process: `backend.part(open_lexicon)`."""
+    thesaurus = cache(lambda: Thesaurus(pack_thesaurus(thesaurus_files(backend.settings.thesaurus))))
+    return Lexicon(Encoder(from_environment(RewriteSettings).rewrite_encoder), lambda word: thesaurus().related(word))
+
+
 class _Current:
     def __init__(self, backend: Backend) -> None:
         self.folder = model_folder(backend)
-        self.suggester: Suggester | None = None
+        self.loaded: tuple[object, Suggester | None] = (), None
 
 
 def current_suggester(backend: Backend) -> Suggester | None:
-    """For the newest model, or None before the first build."""
+    """For the newest model, or None before this release's first build."""
     current = backend.part(_Current)
-    loaded = current.suggester
-    if current.folder.current_version() != (loaded and loaded.info.version):
+    state = current.folder.current_version(), min_advertisers(backend)
+    if state != current.loaded[0]:
         model = current.folder.open_current()
-        loaded = current.suggester = model and Suggester(model, backend.cache, min_advertisers(backend))
-    return loaded
+        current.loaded = state, model and Suggester(model, backend.cache, state[1], backend.part(open_lexicon))
+    return current.loaded[1]
 
 
 def built_suggester(backend: Backend) -> Suggester:
-    if suggester := current_suggester(backend):
-        return suggester
-    raise UnavailableError("There is no model yet. Run `keykin import ads FILE`, then `keykin build`.")
+    """Before the first build, one that knows no ads and composes ideas from the ad alone."""
+    return current_suggester(backend) or backend.part(_without_ads)
+
+
+def _without_ads(backend: Backend) -> Suggester:
+    from keykin.suggest.build import build_model
+    from keykin.suggest.corpus import gather
+
+    model = build_model(gather([]), BuildOptions(), ["blend"])
+    no_graph = {"graph.starts": np.zeros(1, np.int64), "graph.edges": np.empty(0, EDGE)}
+    model = Model(msgspec.structs.replace(model.info, version=NO_ADS), {**model.arrays, **no_graph})
+    return Suggester(model, Cache(None), min_advertisers(backend), backend.part(open_lexicon))
 
 
 def suggest(backend: Backend, request: Request, advertiser: str, method: str | None = None) -> Answer:
@@ -140,6 +175,22 @@ def allowed(suggestions: Iterable[Suggestion], request: Request, blocked: Set[st
         ):
             taken.add(keyword)
             yield suggestion
+
+
+def _new_first(rows: Iterator[Suggestion]) -> Iterator[Suggestion]:
+    """Keywords that the account already has take at most two of the first ten places. The rest follow those ten."""
+    held: list[Suggestion] = []
+    count = known = 0
+    for row in rows:
+        if row.already_in and known == MOST_KNOWN:
+            held.append(row)
+            continue
+        yield row
+        count, known = count + 1, known + bool(row.already_in)
+        if count == FIRST_PLACES:
+            for later in held:
+                later.score = row.score
+            yield from chain(held, rows)
 
 
 def is_blocked(keyword: str, blocked: Set[str]) -> bool:

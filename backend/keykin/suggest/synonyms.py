@@ -11,7 +11,7 @@ from keykin.suggest.corpus import Corpus
 from keykin.suggest.methods import BuildOptions, Sources
 from keykin.suggest.model import MISSING
 from keykin.suggest.neighbourhoods import EDGE, PACKED_EDGE
-from keykin.suggest.privacy import Viewer, is_shared
+from keykin.suggest.privacy import Viewer
 from keykin.suggest.reasons import Wording, usage
 from keykin.suggest.types import Arrays, Ranking, Request, Suggestion
 
@@ -60,7 +60,7 @@ def _reason(alone: bool, overlap: int, advertiser_count: int, language: Language
 def build(corpus: Corpus, _built: Arrays, options: BuildOptions, progress: Progress) -> Arrays:
     from keykin.suggest.graph.build import build_graph
 
-    shared = is_shared(corpus.advertiser_counts, options.min_advertisers)
+    shared = corpus.shared(options.min_advertisers)
     graph = build_graph(corpus.ads[corpus.mined], shared, options.graph, progress)
     edges = np.empty(len(graph.ids), EDGE)
     edges["id"], edges["score"] = graph.ids, graph.scores

@@ -12,6 +12,7 @@ from keykin.text.keywords import Keyword
 
 Arrays = Mapping[str, NDArray[Any]]
 Ids = NDArray[np.int32]
+Floats = NDArray[np.float32]
 
 
 class Rules(msgspec.Struct, omit_defaults=True, frozen=True):

@@ -64,6 +64,7 @@ def compact(text: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", fold(text))
 
 
+@lru_cache(1 << 16)
 def stem(word: str, language: str = "en") -> str:
     """A key that all forms of a word share: "clean", "cleaned", "cleaning"."""
     with _stemming:
@@ -127,6 +128,17 @@ def word_classes(word: str) -> frozenset[str]:
     from lemminflect import getAllLemmas
 
     return frozenset(getAllLemmas(word))
+
+
+def inflected_like(noun: str, other: str) -> str:
+    """The English noun in the plural, if the other is."""
+    from lemminflect import getInflection
+
+    return (
+        str(getInflection(noun, "NNS")[0])
+        if other.endswith("s") and singular(other) != other and not noun.endswith(("ing", "y", "l"))
+        else noun
+    )
 
 
 def is_part_number(word: str) -> bool:

@@ -133,9 +133,9 @@ def test_a_single_account_gets_suggestions_from_its_own_ads(ask):
     assert not set(PLANTED) & set(texts(ask(SEED, using=alone, limit=500)))
 
 
-@pytest.mark.parametrize("ads", [[], [Ad("1", "a", ["qzxv"])]])
+@pytest.mark.parametrize("ads", [[], [Ad("1", "a", ["qzxv1"])]])
 def test_it_works_on_next_to_no_ads(ask, ads):
-    assert ask("qzxv", by="a", using=Suggester(model_of(ads), Cache(None), 2)).reason
+    assert ask("qzxv1", by="a", using=Suggester(model_of(ads), Cache(None), 2)).reason
 
 
 def test_an_ad_group_of_the_largest_size_is_answered(ask):

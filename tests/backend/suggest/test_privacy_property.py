@@ -105,4 +105,7 @@ def test_the_inspection_notices_each_method_when_the_rule_is_too_lax():
     model = build_model(gather(market.ads, market.queries), BuildOptions(1))
     leaks = leaks_in(market, Suggester(model, Cache(None), 1), 2)
     found = {(method, kind) for kind, _, method, *_ in leaks}
-    assert found >= {(method, kind) for method in model.info.methods for kind in ("word", "phrase")}
+    # `blend` keeps a word that one advertiser uses to them even then.
+    assert found >= {(method, kind) for method in model.info.methods for kind in ("word", "phrase")} - {
+        ("blend", "word")
+    }

@@ -97,10 +97,12 @@ class Account:
         """Whether no ad has it or its plural. A paused or removed keyword is not new: the advertiser has judged it."""
         return tuple(stems(keyword)) not in self._close_variants
 
+    def takes_keywords(self, ad_id: str) -> bool:
+        return self.is_live(ad_id) and not self.campaign(ad_id).type.startswith(_WITHOUT_KEYWORDS)
+
     def would_take(self, ad_id: str, keyword: str) -> bool:
         """Whether the keyword could serve, were it added to this ad."""
-        takes_keywords = not self.campaign(ad_id).type.startswith(_WITHOUT_KEYWORDS)
-        return takes_keywords and self.is_live(ad_id) and not any(self.blocking(ad_id, keyword))
+        return self.takes_keywords(ad_id) and not any(self.blocking(ad_id, keyword))
 
     def change(self, action: Action, ad_id: str, keyword: str, match: Match, *, campaign_wide: bool = False) -> Change:
         """`campaign_wide` moves a negative up to the ad's campaign, if that has a name."""

@@ -1,10 +1,13 @@
-"""For each word and gist, the gists that ads with it most often bid on."""
+"""For each word and gist, the gists that ads with it most often bid on.
 
+Compiled, because as a sparse product it would hold every pair before the best were picked.
+"""
+
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from keykin.suggest.blend.compiled import Floats, compiled
-from keykin.suggest.types import Ids
+from keykin.suggest.types import Floats, Ids
 
 KEPT = 48
 # A term's chances are estimated from the ads that it matters most in.
@@ -13,7 +16,7 @@ SAMPLED_ADS = 1000
 DOUBT = 2.0
 
 
-@compiled
+@numba.njit(cache=True, error_model="numpy")
 def associate(
     starts: NDArray[np.int64], ads: Ids, weights: Floats, ad_starts: NDArray[np.int64], ad_gists: Ids, gist_count: int
 ) -> tuple[NDArray[np.int64], Ids, Floats]:

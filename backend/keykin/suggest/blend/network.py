@@ -5,44 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from keykin.suggest.blend.candidates import FEATURES
-from keykin.suggest.blend.compiled import Floats
+from keykin.suggest.types import Floats
 
 HIDDEN_UNITS = 32
 PASSES, BATCH_ADS = 6, 32
 LEARNING_RATE, WEIGHT_DECAY = 0.01, 0.1
 
-# Log-odds for a market too small to learn from. Evidence enters as its square root.
-_BUILT_IN = {
-    "votes": 2.5,
-    "close_votes": 1.0,
-    "own_votes": 0.7,
-    "nearest_voter": 1.0,
-    "with_seeds": 1.5,
-    "associated_seeds": 0.5,
-    "with_seed_words": 0.5,
-    "with_text_words": 0.5,
-    "contains_words": 0.5,
-    "is_known": 0.6,
-    "from_text": 1.5,
-    "from_description": -1.0,
-    "is_clause": 1.0,
-    "opens_clause": 0.3,
-    "closes_clause": 0.3,
-    "crosses_punctuation": -3.0,
-    "previous_in_seed": -0.7,
-    "next_in_seed": -1.0,
-    "has_function_word_at_edge": -0.7,
-    "is_pair": -0.5,
-    "holds_a_seed": 1.0,
-    "like_seeds": 2.5,
-    "in_text": 0.8,
-    "letters_in_ad": 0.5,
-    "mean_support": 0.6,
-    "is_one_word": -0.8,
-    "words": -0.3,
-}
-_BUILT_IN_BIAS = -5.5
+# The log-odds that training starts from: few candidates are wanted.
+FIRST_BIAS = -4.5
 
 
 class Network(NamedTuple):
@@ -68,25 +38,19 @@ class Example(NamedTuple):
     chosen: NDArray[np.bool_]
 
 
-def built_in() -> Network:
-    linear = np.array([_BUILT_IN.get(name, 0) for name in FEATURES], np.float32)
-    nothing, bias = np.zeros(0, np.float32), np.full(1, _BUILT_IN_BIAS, np.float32)
-    return Network(np.zeros((len(FEATURES), 0), np.float32), nothing, nothing, linear, bias)
-
-
 def fit(examples: list[Example], random: np.random.Generator) -> Network:
-    """Logistic loss by AdamW on standardised features, starting from the built-in weights."""
+    """Logistic loss by AdamW on standardised features."""
     sample = np.concatenate([example.features for example in examples[:: 1 + len(examples) // 500]])
     mean, spread = sample.mean(axis=0), sample.std(axis=0)
-    # A feature that never varies here, such as those of descriptions where no ad has one, keeps its built-in weight.
+    # A feature that never varies here, such as those of descriptions where no ad has one, gets no weight.
     scale = np.where(spread > 1e-4, 1 / (spread + 0.05), 0).astype(np.float32)
-    prior = built_in()
+    count = len(mean)
     network = Network(
-        (random.normal(size=(len(FEATURES), HIDDEN_UNITS)) / np.sqrt(len(FEATURES))).astype(np.float32),
+        (random.normal(size=(count, HIDDEN_UNITS)) / np.sqrt(count)).astype(np.float32),
         np.zeros(HIDDEN_UNITS, np.float32),
         random.normal(0, 0.1, HIDDEN_UNITS).astype(np.float32),
-        (prior.linear * (spread + 0.05)).astype(np.float32),
-        (prior.bias + mean @ prior.linear).astype(np.float32),
+        np.zeros(count, np.float32),
+        np.full(1, FIRST_BIAS, np.float32),
     )
     for example in examples:
         example.features[:] = (example.features - mean) * scale
@@ -103,7 +67,7 @@ def fit(examples: list[Example], random: np.random.Generator) -> Network:
             weights -= LEARNING_RATE * (1 - step / steps) * (change + WEIGHT_DECAY * weights * (weights.size > 1))
 
     # Fold the standardising into the weights, so that a round need not do it.
-    hidden, linear = network.hidden * scale[:, None], np.where(scale, network.linear * scale, prior.linear)
+    hidden, linear = network.hidden * scale[:, None], network.linear * scale
     return Network(hidden, network.hidden_bias - mean @ hidden, network.output, linear, network.bias - mean @ linear)
 
 

@@ -1,89 +1,147 @@
-"""One round of `blend`: read the ad, find candidates, score them, and put them into words as they are asked for."""
+"""One round of `blend`: read the ad, ask the sources, describe and score their candidates, test them, explain them."""
 
+from collections import Counter
 from collections.abc import Iterator
-from functools import partial
-from itertools import chain
+from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
 from keykin.core.progress import Progress
-from keykin.suggest.blend.candidates import find_pool, shortlist
-from keykin.suggest.blend.compiled import Floats
-from keykin.suggest.blend.dismissals import Dismissals
-from keykin.suggest.blend.index import PREFIX, Index
-from keykin.suggest.blend.merging import with_searches
-from keykin.suggest.blend.network import Network, built_in
-from keykin.suggest.blend.reading import Reader, Reading
-from keykin.suggest.blend.rows import Forms, RowWriter, meanings
-from keykin.suggest.blend.scoring import ranked
-from keykin.suggest.blend.searches import Searches
-from keykin.suggest.blend.senses import find_senses
-from keykin.suggest.blend.sight import Sight, Sights
+from keykin.suggest.blend.context import Context, Market
+from keykin.suggest.blend.explaining import Explainer, understood
+from keykin.suggest.blend.features import Features
+from keykin.suggest.blend.index import Index, View
+from keykin.suggest.blend.network import Network
+from keykin.suggest.blend.pool import Pool, make_pool
+from keykin.suggest.blend.sources import OF_IDEAS, SOURCES
+from keykin.suggest.blend.topic import on_topic
+from keykin.suggest.legacy.containing import Postings
 from keykin.suggest.methods import BuildOptions, Sources
-from keykin.suggest.model import MISSING
+from keykin.suggest.model import Strings
 from keykin.suggest.privacy import Viewer
-from keykin.suggest.types import Arrays, Ids, Ranking, Request, Suggestion
+from keykin.suggest.types import Arrays, Floats, Ids, Ranking, Request, Suggestion
+from keykin.text.phrases import gist_of
+from keykin.text.words import stem
 
 if TYPE_CHECKING:
     from keykin.suggest.corpus import Corpus
 
-MAX_GRAPH_SEEDS = 8
+PREFIX = "blend."
+GRAPH_WEIGHT = 0.05
+# A market whose ads have no composed keywords teaches the ranker to offer none, which fails a new trade. So the
+# sources' own chances always count for this much.
+SOURCES_WEIGHT = 0.08
+# The list ends where scores fall to this share of the best, with a fitted ranker and without.
+FITTED_FLOOR, FLOOR = 0.007, 0.04
+# What is left of a score for each earlier row that adds the same idea in other words, and for a dismissed word.
+AFTER_SAME_IDEA, WITH_DISMISSED_WORD = 0.6, 0.3
+VARIED_ROWS = 30
+# A keyword that another of the advertiser's groups has would mostly compete with itself.
+ALREADY_IN_ACCOUNT = 0.08
+
+
+def build(corpus: "Corpus", _built: Arrays, options: BuildOptions, progress: Progress) -> Arrays:
+    from keykin.suggest.blend.training import build_arrays
+
+    return {PREFIX + name: array for name, array in build_arrays(corpus, options, progress).items()}
 
 
 class Ranker:
     def __init__(self, sources: Sources) -> None:
         arrays = {name.removeprefix(PREFIX): a for name, a in sources.model.arrays.items() if name.startswith(PREFIX)}
-        self._sources = sources
-        self._index = Index(arrays)
-        self._sights = Sights(self._index, sources.model.arrays)
-        self._reader = Reader(self._index)
-        self._searches = Searches(self._index, sources.queries)
-        fitted = Network(*(arrays[f"network.{name}"] for name in Network._fields))
-        # For a newcomer, and for an advertiser who has ads.
-        self._networks = [fitted if is_fitted else built_in() for is_fitted in arrays["fitted"]]
+        self._sources, self._index = sources, Index(arrays, sources.keywords.__getitem__)
+        self._searches = (Postings(arrays, "searches"), sources.queries) if len(sources.queries) else None
+        self._fitted = arrays["fitted"]
+        self._network = (
+            Network(*(arrays[f"network.{name}"] for name in Network._fields)) if self._fitted.any() else None
+        )
+        self._market = lru_cache(64)(self._market_of)
 
     def rank(self, request: Request, viewer: Viewer) -> Ranking:
-        index, sight = self._index, self._sights.of(viewer)
-        forms = Forms(index, self._sources.keywords, viewer)
-        reading = self._reader.read(request, sight, partial(self._searches.has_word, viewer=viewer))
-        rows = self._rows(request, viewer, sight, forms, reading)
-        if not self._searches.is_empty:
-            rows = with_searches(rows, index, self._searches, reading, sight, viewer, request)
-        return Ranking(rows, meanings(index, forms, sight, reading.seeds))
+        market = self._market(viewer)
+        network = self._network if self._fitted[int(bool(market.view.own_parts))] else None
+        context = Context(request, market, self._sources.lexicon, network is not None)
+        pool = make_pool(context, {name: source.find(context) for name, source in SOURCES.items()})
+        if not len(pool.gists):
+            return Ranking(())
+        features = Features(context, pool)
+        learned = network.forward(features.table.T)[0] if network else None
+        passes, is_sure = on_topic(context, pool, features, learned)
+        scores = _scores(pool, learned) * passes
+        floor = _unassured(pool, scores).max() * (FITTED_FLOOR if network else FLOOR)
+        count = np.count_nonzero(scores > floor)
+        scores *= (scores > floor) * np.where(market.view.own_gists[pool.gists], ALREADY_IN_ACCOUNT, 1).astype(
+            np.float32
+        )
+        order = (-scores).argsort(kind="stable")[:count]
+        rows = Explainer(context, pool, features, order, is_sure).rows(scores)
+        return Ranking(_varied(context, rows), understood(context))
 
-    def _rows(
-        self, request: Request, viewer: Viewer, sight: Sight, forms: Forms, reading: Reading
-    ) -> Iterator[Suggestion]:
-        pool = find_pool(self._index, reading, sight, self._edges(viewer, forms, reading))
-        # Words that lead nowhere may be nonsense, and so would be any phrase made of them.
-        if not len(pool.gists) or (pool.gists.max() == MISSING and not self._knows_a_word(reading, sight)):
-            return iter(())
-        index, writer = self._index, RowWriter(self._index, forms, request, reading, pool)
-        dismissals = Dismissals(index, self._reader, sight, request.dismissed) if request.dismissed else None
-        network = self._networks[bool(sight.own_ads)]
-        batches = ranked(network, reading, pool, shortlist(index, reading, sight, pool), dismissals)
-        rows, scores = next(batches)
-        senses = self._senses(request, sight, forms, reading, pool.gists.take(rows))
-        return chain(writer.write(rows, scores, senses), (row for rest in batches for row in writer.write(*rest, {})))
+    def _market_of(self, viewer: Viewer) -> Market:
+        def neighbours(keywords: Ids) -> tuple[Ids, Floats]:
+            edges = self._sources.neighbourhoods.of(keywords.tolist(), viewer)
+            return edges["id"], edges["score"]
 
-    def _edges(self, viewer: Viewer, forms: Forms, reading: Reading) -> tuple[Ids, Floats]:
-        seeds = [forms.keyword(seed.gist) for seed in reading.seeds if seed.gist != MISSING][-MAX_GRAPH_SEEDS:]
-        edges = self._sources.neighbourhoods.of(seeds, viewer)
-        return self._index.keyword_gist.take(edges["id"]), edges["score"].copy()
-
-    def _knows_a_word(self, reading: Reading, sight: Sight) -> bool:
-        words = reading.tokens[:-1]["word"][~reading.tokens[:-1]["is_function_word"]]
-        return bool(sight.words[words[words < self._index.word_count]].any())
-
-    def _senses(self, request: Request, sight: Sight, forms: Forms, reading: Reading, gists: Ids) -> dict[int, str]:
-        """A second keyword, a second word or a title has already chosen the sense."""
-        if len(request.keywords) != 1 or len(reading.tokens) != 2 or reading.seeds[0].gist == MISSING:
-            return {}
-        senses = find_senses(self._index, sight, reading.seeds[0].gist, gists)
-        labels = [", ".join(map(forms.text, sense[:2])) for sense in senses]
-        return {gist: label for label, sense in zip(labels, senses, strict=True) for gist in sense}
+        ad_ids = Strings(self._sources.model.arrays, "ad_ids")
+        account = self._sources.accounts.of(viewer.advertiser)
+        return Market(View(self._index, viewer), account, neighbours, self._searches, ad_ids.__getitem__)
 
 
-def build(corpus: "Corpus", built: Arrays, options: BuildOptions, progress: Progress) -> Arrays:
-    from keykin.suggest.blend.build import build as build_blend
+def _scores(pool: Pool, learned: Floats | None) -> Floats:
+    """The chance that the advertiser wants each row: that any of its sources is right, or what a ranker learned."""
+    missed = np.ones(len(pool.gists), np.float32)
+    for name, weight in (
+        *dict.fromkeys(OF_IDEAS, 1.0).items(),
+        ("covering_votes", 1.0),
+        ("own_votes", 0.3),
+        ("with_seeds", 0.5),
+        ("synonymy", 0.2),
+    ):
+        if name in pool.columns:
+            missed *= 1 - weight * pool.columns[name]
+    scores: Floats = 1 - missed
+    if learned is not None:
+        scores = learned + (1 - learned) * SOURCES_WEIGHT * scores
+        # No ad shows how good a search or an outside idea is, so the ranker cannot have learned it.
+        for name, weight in ("searches", 0.7), ("outside", 1.0), ("synonymy", GRAPH_WEIGHT):
+            if name in pool.columns:
+                scores += (1 - scores) * weight * pool.columns[name]
+    if "dismissed_voters" in pool.columns:
+        # What mostly stands in the same ads as a dismissed keyword sinks.
+        scores *= (1 - pool.columns["dismissed_voters"] / (pool.columns["all_voters"] + 1)) ** 2
+    # Only the advertiser's own results reach the very top.
+    scores = np.minimum(scores, 0.8 + 0.1 * scores)
+    scores[: len(pool.ideas)] = np.maximum(scores[: len(pool.ideas)], [idea.assured for idea in pool.ideas])
+    return scores
 
-    return build_blend(corpus, built, options, progress)
+
+def _unassured(pool: Pool, scores: Floats) -> NDArray[np.float32]:
+    """One sure idea must not cut the rest of the list short."""
+    others = scores.copy()
+    others[[row for row, idea in enumerate(pool.ideas) if idea.assured]] = 0
+    return others
+
+
+def _varied(context: Context, rows: Iterator[Suggestion]) -> Iterator[Suggestion]:
+    """The rows again, with other wordings of an idea and the words of dismissed keywords moved down."""
+    ad, first, times = context.ad, list(islice(rows, VARIED_ROWS)), Counter[frozenset[object]]()
+    unwanted = frozenset[str]().union(*map(gist_of, ad.request.dismissed[-12:])) - ad.seed_words
+    for row in first:
+        if row.source != "results" and (added := gist_of(row.keyword) - ad.seed_words):
+            idea = frozenset(ad.usage.modifiers.get(key, stem(key)) for key in added)
+            row.score *= AFTER_SAME_IDEA ** min(times[idea], 2) * (
+                1 if unwanted.isdisjoint(added) else WITH_DISMISSED_WORD
+            )
+            times[idea] += 1
+    first.sort(key=lambda row: -row.score)
+    # Later rows are not compared with the others, so they cannot rise above a repeated idea.
+    later = AFTER_SAME_IDEA**2
+    for row in first:
+        row.score = round(row.score, 4) or 0.0001
+        yield row
+    for row in rows:
+        row.score = min(int(row.score * later * 1e4 + 1) / 1e4, first[-1].score)
+        yield row

@@ -1,178 +1,197 @@
-"""An ad as the compiled loops read it: one row for each word of its keywords, title and description."""
+"""What an ad is about: its leading keywords, its language and place, and the phrases of its text."""
 
-from collections.abc import Sequence
-from functools import lru_cache
-from itertools import islice
-from struct import Struct
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import groupby, islice
 from typing import NamedTuple
 
-import numpy as np
-
-from keykin.suggest.blend.compiled import Keys, Records
-from keykin.suggest.blend.index import Index, Word
-from keykin.suggest.blend.phrases import GLUED, NEW_TEXT, PUNCTUATION, SPACE
-from keykin.suggest.blend.sight import Sight
-from keykin.suggest.blend.spelling import Sees, Speller
-from keykin.suggest.blend.words import WORD, words_of
+from keykin.suggest.blend.index import View
+from keykin.suggest.blend.spelling import is_real, mend
 from keykin.suggest.model import MISSING
-from keykin.suggest.types import Ids, Request
-from keykin.text.keywords import fold
+from keykin.suggest.types import Request
+from keykin.text.phrases import LOCATIONS, Gist, Phrase, gist_of, phrase, usage, word_key
+from keykin.text.words import WORD, has_digit, language_of, lowered, word_classes, zipf
 
 # Of a longer ad, the latest keywords and a spread of the others lead the search.
-MAX_SEEDS, LATEST_SEEDS = 16, 6
-MAX_SEED_WORDS, MAX_TEXT_WORDS = 10, 32
+MAX_SEEDS, LATEST_SEEDS, MAX_SEED_WORDS = 12, 5, 10
+MAX_TEXT_CHARACTERS, MAX_TEXT_WORDS = 400, 32
 MAX_MENDED_WORDS = 6
-_GAPS = {" ": SPACE, " & ": SPACE, "-": GLUED, ".": GLUED, "&": GLUED, "": GLUED}
-
-TOKEN = np.dtype(
-    [
-        ("word", np.int64),
-        ("key", np.int64),
-        ("trigrams", np.int64),
-        ("is_function_word", np.bool_),
-        # The number of the seed that it is in, or -1 in the title and description.
-        ("seed", np.int8),
-        ("in_description", np.bool_),
-        ("is_capitalised", np.bool_),
-        # Spelling or normalising changed it. A new phrase has only words that the advertiser wrote themselves.
-        ("is_mended", np.bool_),
-        # Which text it is in, what stands before it there, and where it starts and ends.
-        ("text", np.int8),
-        ("gap", np.int8),
-        ("start", np.int32),
-        ("end", np.int32),
-    ],
-    align=True,
-)
-# Several times as fast as making the array from tuples.
-_PACK = Struct("qqq?b???bbii").pack
-_END = _PACK(0, 0, 0, False, -1, False, False, False, 0, NEW_TEXT, 0, 0)
+_SAYABLE = re.compile(r"(?:[^aeiouy\d]{0,3}+[aeiouy]++){2,}+[^aeiouy\d]{0,3}")
+_PUNCTUATION = re.compile(r"[^\w\s'’&+#.-]|_|\.(?!\w)|(?<!\w)[-.&+#]|-(?!\w)")
 
 
 class Seed(NamedTuple):
+    """A keyword that ideas grow from."""
+
     typed: str
     # With its typos mended.
-    text: str
-    # MISSING unless the viewer may see it.
-    gist: int
+    phrase: Phrase
+    # The keys of what it offers, in order: not its place, nor modifiers such as "best".
+    core: tuple[str, ...]
+    # The words that another ad or keyword must have to be about the same thing.
+    needed: Gist
+    # Nonsense and bare codes have no word that is known in the language or the ads, and nothing is built on them.
+    makes_sense: bool
 
 
-class Reading(NamedTuple):
-    seeds: list[Seed]
-    # One for each word, and one more that marks the end.
-    tokens: Records
-    # The texts that they were read from.
-    texts: list[str]
-    # The keys of the gists that must not be suggested, in order; and the ids of those that the model has.
-    taken: Keys
-    taken_gists: Ids
-    has_text: bool
-    # The share of its words that the model knows, function words aside.
-    known_share: float
+class Clause(NamedTuple):
+    """What stands between two punctuation marks."""
 
-    def text(self, first: int, end: int) -> str:
-        """These tokens as they were written, without punctuation."""
-        tokens = self.tokens[first:end][["text", "start", "end", "gap"]].tolist()
-        text, written, previous = self.texts[tokens[0][0]], "", tokens[0][1]
-        for _, start, stop, gap in tokens:
-            written += " " + text[start:stop] if written and gap == PUNCTUATION else text[previous:stop]
-            previous = stop
-        return written
+    words: list[str]
+    capitalised: list[bool]
+    in_description: bool
 
 
-class Reader:
-    def __init__(self, index: Index) -> None:
-        self._index = index
-        self._speller = Speller(index)
+class Reading:
+    def __init__(self, request: Request, view: View) -> None:
+        self.request, self._view, self._mendings = request, view, MAX_MENDED_WORDS
+        self.clauses = [*_clauses(request.title, False), *_clauses(request.description, True)]
+        typed = [" ".join(keyword.split()[:MAX_SEED_WORDS]) for keyword in _leading(request.keywords)]
+        self.text_words = [word for clause in self.clauses for word in clause.words]
+        from_page = [idea.keyword for idea in request.outside if idea.source == "page"]
+        written = " ".join([*typed, *self.text_words[:12]] or from_page[:5])
+        self.language = language_of([word for word in WORD.findall(written) if not has_digit(word)])
+        self.usage = usage(self.language)
+        self.typed_seeds = list(map(self._seed, typed))
+        # Without a keyword, the text or the page says what the ad sells.
+        self.seeds = self.typed_seeds or list(map(self._seed, self._headline_topics() or from_page[:3]))
+        self.seed_words = frozenset[str]().union(*(gist_of(seed.phrase.text) for seed in self.seeds))
+        self.words = self.seed_words | gist_of(" ".join(self.text_words))
+        # What must not be suggested. A keyword with a typo leaves its right spelling free.
+        self.taken = {*map(gist_of, request.keywords), *map(gist_of, request.dismissed)}
 
-    def read(self, ad: Request, sight: Sight, is_searched: Sees = lambda _word: False) -> Reading:
-        """`is_searched` says whether a word is in a query that the viewer may see."""
-        index, visible = self._index, sight.gists.data
+    @cached_property
+    def word_forms(self) -> dict[str, str]:
+        """The plurals that its keywords use, by key."""
+        return {
+            word_key(word): word for seed in self.seeds for word in seed.phrase.units if word == word_key(word) + "s"
+        }
 
-        def visible_gist(key: int) -> int:
-            # Keywords without a word, such as emoji, all have the key 0, but not one meaning.
-            gist = index.gist(key) if key else MISSING
-            return gist if gist != MISSING and visible[gist] else MISSING
+    @cached_property
+    def seed_keys(self) -> frozenset[str]:
+        return frozenset[str]().union(*(seed.phrase.shape for seed in self.seeds))
 
-        def sees_word(word: int) -> bool:
-            return word != MISSING and bool(sight.words[word] or is_searched(word))
+    @cached_property
+    def other_words(self) -> Gist:
+        """Those of a long ad's keywords that do not lead the search."""
+        keywords = self.request.keywords
+        return frozenset[str]().union(*map(gist_of, keywords)) if len(keywords) > MAX_SEEDS else frozenset()
 
-        seeds, tokens, tries = [], _Tokens(index), MAX_MENDED_WORDS
-        for number, typed in enumerate(_leading(ad.keywords)):
-            words = words_of(typed)
-            text, gist = typed, visible_gist(words.gist)
-            for word in words.texts[:MAX_SEED_WORDS] if gist == MISSING else ():
-                known = index.word(word)
-                # A word that the advertiser also wrote in the title is no slip.
-                if tries and not (sees_word(known.id) or known.is_function_word or word in ad.title.lower()):
-                    tries -= 1
-                    others = words_of(text).keys - {known.key}
-                    if meant := self._speller.mend(word, others, sees_word, lambda key: visible_gist(key) != MISSING):
-                        text = _replace(text, word, " ".join(meant))
-                        gist = visible_gist(words_of(text).gist)
-            seeds.append(Seed(typed, text, gist))
-            tokens.add_seed(text, number, words.keys)
-        for text, is_description in (ad.title, False), (ad.description, True):
-            if text:
-                tokens.add_text(text, is_description)
+    @cached_property
+    def places(self) -> list[str]:
+        """Those of its keywords, the commonest first; else the one in its title."""
+        named = Counter(seed.phrase.place for seed in self.seeds if seed.phrase.place)
+        titled = (phrase(" ".join(one.words), self.language).place for one in self.clauses if not one.in_description)
+        return [place for place, _ in named.most_common(3)] or list(islice(filter(None, titled), 1))
 
-        taken = sorted([words_of(keyword).gist for keyword in (*ad.keywords, *ad.dismissed)])
-        taken_gists = np.array([gist for gist in map(index.gist, taken) if gist != MISSING], np.int32)
-        about = len(tokens.texts) > len(seeds), 1 - tokens.unknown / max(tokens.known + tokens.unknown, 1)
-        return Reading(seeds, tokens.array(), tokens.texts, np.array(taken, np.int64), taken_gists, *about)
+    @cached_property
+    def noun_phrases(self) -> list[tuple[Phrase, Clause]]:
+        """The runs of its text that could name an offer: no call to action, promise, figure or place is in them."""
+        found = []
+        for clause in self.clauses:
+            whole = phrase(" ".join(clause.words), self.language)
+            for names_offer, run in groupby(zip(whole.units, whole.keys, strict=True), self._may_name_offer):
+                units = [unit for unit, _ in run] if names_offer else []
+                while units and not self._may_end(units[-1]):
+                    units.pop()
+                while units and (units[0] in self.usage.edges or self._is_order(units[0])):
+                    units.pop(0)
+                if 0 < len(units) <= 5:
+                    found.append((phrase(" ".join(units), self.language), clause))
+        return found
 
+    @cached_property
+    def topical_phrases(self) -> list[tuple[Phrase, Clause]]:
+        """The noun phrases that name the ad's topic. Any other is as likely a slogan."""
+        topic = {key for seed in self.seeds if seed.makes_sense for key in seed.core} - self.usage.general
+        seeds = [seed.phrase for seed in self.seeds if seed.makes_sense]
+        return [one for one in self.noun_phrases if one[0] in seeds or (len(one[0].shape) > 1 and topic & one[0].shape)]
 
-class _Tokens:
-    def __init__(self, index: Index) -> None:
-        self._index = index
-        self._new_words: dict[int, int] = {}
-        self._packed: list[bytes] = []
-        self.texts: list[str] = []
-        self.known = self.unknown = 0
+    def _headline_topics(self) -> list[str]:
+        """The phrases whose words the text repeats most, and those of several words before single ones."""
+        repeats = Counter(map(word_key, self.text_words))
 
-    def add_seed(self, text: str, seed: int, typed: frozenset[int]) -> None:
-        for written, *place in _split_seed(text):
-            word = self._word(written)
-            self._packed.append(_PACK(*word, seed, False, False, word.key not in typed, len(self.texts), *place))
-        self.texts.append(text)
+        def weight(found: tuple[Phrase, Clause]) -> float:
+            shape = found[0].shape - self.usage.general
+            return sum(repeats[key] for key in shape) * (0.3 if found[1].in_description else 1) + 0.5 * (
+                len(found[0].shape) > 1
+            )
 
-    def add_text(self, original: str, is_description: bool) -> None:
-        text, originals = fold(original), WORD.findall(original)
-        as_written, capitalised = set(map(str.lower, originals)), {w.lower() for w in originals if w[0].isupper()}
-        for written, *place in _split(text, MAX_TEXT_WORDS):
-            flags = is_description, written in capitalised, written not in as_written
-            self._packed.append(_PACK(*self._word(written), -1, *flags, len(self.texts), *place))
-        self.texts.append(text)
+        ranked = sorted(
+            (found for found in self.noun_phrases if found[0].shape - self.usage.general), key=weight, reverse=True
+        )
+        best = [found.text for found, clause in ranked if found.shape & ranked[0][0].shape - self.usage.general]
+        return list(dict.fromkeys(best))[:3]
 
-    def array(self) -> Records:
-        return np.frombuffer(b"".join(self._packed) + _END, TOKEN)
+    def _seed(self, typed: str) -> Seed:
+        parsed = phrase(WORD.sub(self._mended, typed), self.language)
+        named = [key for key in parsed.keys if key and key not in LOCATIONS]
+        core = tuple(key for key in named if key not in self.usage.modifiers) or tuple(named)
+        words = [word for key in core for word in key.split()]
+        # A colour or brand that no ad has narrows the offer without changing it.
+        kept = [word for word in words[:-1] if not self._only_narrows(word)] + words[-1:]
+        if self.usage.listed.head_first or self.usage.general.issuperset(kept):
+            kept = words
+        specific = [word for word in kept if word not in self.usage.general]
+        kept = specific if len(specific) > 1 else kept
+        needed = frozenset(kept[:2] if self.usage.listed.head_first else kept[-2:]) or gist_of(parsed.text)
+        makes_sense = any(self._is_known(word) for word in words) or (
+            len(core) < len(parsed.shape) and (not words or any(map(_SAYABLE.fullmatch, words)))
+        )
+        return Seed(typed, parsed, core, needed, makes_sense)
 
-    def _word(self, text: str) -> Word:
-        word = self._index.word(text)
-        if word.id != MISSING:
-            self.known += not word.is_function_word
+    def _mended(self, match: re.Match[str]) -> str:
+        word = match[0]
+        # A word that the advertiser also wrote in the text is no slip.
+        if not self._mendings or has_digit(word) or self._is_in_ads(word) or word in self.text_words:
             return word
-        self.unknown += not word.is_function_word
-        return word._replace(id=self._new_words.setdefault(word.key, self._index.word_count + len(self._new_words)))
+        self._mendings -= not is_real(word, self.language)
+        return mend(word, self.language, self._is_in_ads)
+
+    def _is_in_ads(self, word: str) -> bool:
+        return self._view.word(word_key(word)) != MISSING
+
+    def _is_known(self, word: str) -> bool:
+        return (
+            len(word) > 2
+            and not has_digit(word)
+            and (self._is_in_ads(word) or max(zipf(word, self.language), zipf(word)) >= 1.5)
+        )
+
+    def _only_narrows(self, word: str) -> bool:
+        if self._is_in_ads(word):
+            return False
+        return bool(has_digit(word)) or "ADJ" in word_classes(word) or not is_real(word, self.language)
+
+    def _may_name_offer(self, unit_and_key: tuple[str, str]) -> bool:
+        unit, key = unit_and_key
+        if self.usage.listed.head_first and unit in ("de", "da", "do", "di", "del", "para"):
+            return True
+        is_filler = unit in self.usage.selling or unit in self.usage.edges or key in LOCATIONS or not key
+        is_figure = bool(has_digit(unit)) and key not in self.seeds_typed
+        return not (is_filler or is_figure or (self.language == "en" and word_classes(unit) == {"ADV"}))
+
+    @cached_property
+    def seeds_typed(self) -> Gist:
+        return frozenset[str]().union(*(seed.phrase.shape for seed in self.typed_seeds))
+
+    def _may_end(self, unit: str) -> bool:
+        classes = word_classes(unit.rpartition("-")[2]) if self.language == "en" else frozenset()
+        return unit not in self.usage.edges and (not classes or "NOUN" in classes or unit.endswith("ing"))
+
+    def _is_order(self, unit: str) -> bool:
+        return self.language == "en" and word_classes(unit) == {"VERB"} and not unit.endswith(("ing", "ed"))
 
 
-def _split(text: str, most: int = MAX_SEED_WORDS) -> list[tuple[str, int, int, int]]:
-    """Each word, what stands before it, and where it starts and ends."""
-    words: list[tuple[str, int, int, int]] = []
-    for match in islice(WORD.finditer(text), most):
-        words.append((match[0], _gap(text, words[-1][3], match.start()) if words else NEW_TEXT, *match.span()))
-    return words
-
-
-_split_seed = lru_cache(maxsize=1 << 14)(_split)
-
-
-def _gap(text: str, start: int, end: int) -> int:
-    between = text[start:end]
-    if between in _GAPS:
-        return _GAPS[between]
-    # 1,000 and 24/7
-    return GLUED if between in ",/:" and (text[start - 1] + text[end]).isdigit() else PUNCTUATION
+def _clauses(text: str, in_description: bool) -> Iterator[Clause]:
+    room = MAX_TEXT_WORDS
+    for written in _PUNCTUATION.split(text[:MAX_TEXT_CHARACTERS]) if text else ():
+        found = [word for word in written.split() if lowered(word) == word.lower() and WORD.match(word)][:room]
+        room -= len(found)
+        if found:
+            yield Clause([word.lower() for word in found], [word[0].isupper() for word in found], in_description)
 
 
 def _leading(keywords: Sequence[str]) -> Sequence[str]:
@@ -180,7 +199,3 @@ def _leading(keywords: Sequence[str]) -> Sequence[str]:
         return keywords
     earlier, spread = len(keywords) - LATEST_SEEDS, MAX_SEEDS - LATEST_SEEDS
     return [*(keywords[earlier * step // spread] for step in range(spread)), *keywords[earlier:]]
-
-
-def _replace(text: str, word: str, meant: str) -> str:
-    return WORD.sub(lambda match: meant if match[0] == word else match[0], text)

@@ -5,10 +5,8 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from keykin.suggest.blend.compiled import Floats
-from keykin.suggest.blend.index import Index
-from keykin.suggest.blend.sight import OWN, SHARED, Sight
-from keykin.suggest.types import Ids
+from keykin.suggest.blend.index import OWN, SHARED, Index, View
+from keykin.suggest.types import Floats, Ids
 
 MAX_ADS, GROUPED_SUGGESTIONS = 150, 36
 # Groups merge while the mean cosine between their suggestions, over the keyword's ads, is above this.
@@ -22,9 +20,9 @@ MIN_LOYALTY = 0.8
 COMPARED_SUGGESTIONS, MAX_COMPANY = 5, 0.15
 
 
-def find_senses(index: Index, sight: Sight, seed: int, suggested: Ids) -> list[list[int]]:
+def find_senses(view: View, seed: int, suggested: Ids) -> list[list[int]]:
     """The suggested gists of each sense, in their order; or nothing, unless there are several senses."""
-    uses = _uses(index, sight, seed, suggested)
+    uses = _uses(view, seed, suggested)
     leading = np.flatnonzero(uses.sum(axis=0) >= MIN_ADS)[:GROUPED_SUGGESTIONS]
     groups = [leading[group] for group in _groups(uses[:, leading]) if len(group) >= MIN_SUGGESTIONS]
     if len(groups) < 2:
@@ -41,32 +39,29 @@ def find_senses(index: Index, sight: Sight, seed: int, suggested: Ids) -> list[l
     loyal = np.flatnonzero(by_sense.max(axis=1) > MIN_LOYALTY * np.maximum(by_sense.sum(axis=1), 1))
     sense = by_sense[loyal].argmax(axis=1)
     senses = [gists for number in range(len(kept)) if len(gists := suggested[loyal[sense == number]])]
-    return [gists.tolist() for gists in senses] if len(senses) > 1 and _are_strangers(index, seed, senses) else []
+    return [gists.tolist() for gists in senses] if len(senses) > 1 and _are_strangers(view.index, seed, senses) else []
 
 
 def _are_strangers(index: Index, seed: int, senses: list[Ids]) -> bool:
     """Whether the market's other ads keep them apart too. Two sides of one trade share the company that they keep."""
-    rows, company = index.associations, []
-    for gists in senses:
-        starts = [
-            (rows.starts[term], rows.starts[term + 1]) for term in gists[:COMPARED_SUGGESTIONS] + index.word_count
-        ]
-        company.append({gist for start, end in starts for gist in rows.ids[start:end].tolist()} - {seed})
+    terms = [gists[:COMPARED_SUGGESTIONS] + len(index.words) for gists in senses]
+    company = [set(index.associations.ids[index.associations.spread(some)[0]].tolist()) - {seed} for some in terms]
     return all(len(one & other) <= MAX_COMPANY * min(len(one), len(other)) for one, other in combinations(company, 2))
 
 
-def _uses(index: Index, sight: Sight, seed: int, suggested: Ids) -> Floats:
+def _uses(view: View, seed: int, suggested: Ids) -> Floats:
     """Which of the seed's ads have which suggestion. Ads that have none are left out."""
-    term, own = index.word_count + seed, sight.own_ads
-    ads = index.all_ads.ids[index.all_ads.starts[term] : index.all_ads.starts[term + 1]]
-    if sight.gists[seed] != SHARED:
+    index, own = view.index, view.own_parts
+    ads = index.all_parts.row(len(index.words) + seed)
+    if view.gists[seed] != SHARED:
         ads = ads[ads.searchsorted(own.start) : ads.searchsorted(own.stop)]
     ads = ads[:: 1 + len(ads) // MAX_ADS]
-    gists, rows = index.ad_gists.entries(ads), np.arange(len(ads)).repeat(index.ad_gists.lengths(ads))
+    entries, lengths = index.part_gists.spread(ads)
+    gists, rows = index.part_gists.ids[entries], np.arange(len(ads)).repeat(lengths)
     least = np.where((ads >= own.start) & (ads < own.stop), OWN, SHARED)
     order = suggested.argsort()
     columns = order.take(suggested.searchsorted(gists, sorter=order), mode="clip")
-    found = (suggested[columns] == gists) & (sight.gists[gists] >= least[rows])
+    found = (suggested[columns] == gists) & (view.gists[gists] >= least[rows])
     uses = np.zeros((len(ads), len(suggested)), np.float32)
     uses[rows[found], columns[found]] = 1
     return uses[uses.any(axis=1)]

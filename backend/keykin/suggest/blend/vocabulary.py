@@ -1,31 +1,32 @@
-"""A corpus in terms of words and gists. Nothing here is a statistic, so all the folds of training share it."""
+"""A corpus in terms of words and gists. Both are numbered as they are first met, so nothing hangs on a spelling."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from keykin.suggest.blend.compiled import Keys
-from keykin.suggest.blend.spelling import pack_spellings
-from keykin.suggest.blend.words import WORD, trigrams, word_key
+from keykin.suggest.blend.index import word_codes
 from keykin.suggest.corpus import Corpus
+from keykin.suggest.model import pack_strings
 from keykin.suggest.types import Arrays, Ids
 from keykin.text.keywords import fold
+from keykin.text.phrases import FUNCTION_WORDS, word_key
+from keykin.text.places import find_places
+from keykin.text.words import WORD
 
-# A longer ad is cut into parts, so that no one ad makes a round or the build slow.
+# A longer ad is searched in parts, so that no one ad makes a round or the build slow.
 MAX_PART_KEYWORDS = 128
-MAX_TEXT_WORDS = 64
-MAX_PHRASE_WORDS = 5
+MAX_KEYWORD_WORDS, MAX_TEXT_WORDS, MAX_PHRASE_WORDS = 12, 64, 5
 
 Matrix = sp.csr_array
 
 
 class Texts(NamedTuple):
-    """Text t's words are words[starts[t] : starts[t + 1]], in order."""
+    """Text t's words are words[starts[t] : starts[t + 1]], in order and without function words."""
 
     starts: NDArray[np.int64]
     words: Ids
@@ -39,16 +40,15 @@ class Texts(NamedTuple):
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Words and gists are numbered in the order of their keys. Parts of ads are in the order of their owners."""
+    """Nothing here is a statistic, so all the folds of training share it. Parts are in the order of their owners."""
 
     corpus: Corpus
     words: list[str]
-    word_keys: Keys
-    gist_keys: Keys
-    keyword_gist: Ids
     keywords: Texts
-    queries: Texts
+    keyword_gist: Ids
     gist_words: Matrix
+    # Each gist's code is the sum of its words' codes.
+    gist_codes: NDArray[np.int64]
     # The corpus's ad that each part comes from.
     source: NDArray[np.int64]
     owner: Ids
@@ -59,48 +59,51 @@ class Vocabulary:
     text_gists: Matrix
 
     def arrays(self) -> Arrays:
-        by_gist = np.lexsort((-self.corpus.advertiser_counts, self.keyword_gist))
+        by_code, corpus = self.gist_codes.argsort(), self.corpus
         return {
-            "word_keys": self.word_keys,
-            "word_trigrams": np.fromiter(map(trigrams, self.words), np.int64, len(self.words)),
-            "gist_keys": self.gist_keys,
+            **pack_strings("words", self.words),
+            "gist_codes": self.gist_codes[by_code],
+            "gist_by_code": by_code.astype(np.int32),
             "keyword_gist": self.keyword_gist,
-            "forms.starts": starts_of(self.keyword_gist, len(self.gist_keys)),
-            "forms.ids": by_gist.astype(np.int32),
+            "has_place": np.array(
+                [any(find_places(text.split()[:MAX_KEYWORD_WORDS])) for text in corpus.keywords], bool
+            ),
+            "forms.starts": starts_of(self.keyword_gist, len(by_code)),
+            "forms.ids": np.lexsort((-corpus.advertiser_counts(1), self.keyword_gist)).astype(np.int32),
             **pack_rows("gist_words", self.gist_words),
-            **pack_spellings(self.words),
+            **pack_rows("ad_keywords", corpus.ads),
         }
+
+    def word_users(self, parts: NDArray[np.bool_]) -> Matrix:
+        """Advertiser by word, from the keywords and text of these parts."""
+        rows, words = (self.part_gists[parts] @ self.gist_words + self.text_words[parts]).nonzero()
+        return incidence(self.owner[parts][rows], words, (len(self.corpus.advertisers), len(self.words)))
 
 
 def make_vocabulary(corpus: Corpus) -> Vocabulary:
-    # The most used keywords go first, as a word is shown in the form in which it is first met.
-    popular = np.argsort(-corpus.advertiser_counts, kind="stable").tolist()
-    numbers = dict(zip(dict.fromkeys(w for k in popular for w in WORD.findall(corpus.keywords[k])), count()))
+    numbers: dict[str, int] = {}
+    keywords = _split(corpus.keywords, numbers, MAX_KEYWORD_WORDS)
     prose = (fold(f"{title} {text}") for title, text in zip(corpus.titles, corpus.descriptions, strict=True))
-    spelt = [_split(texts, numbers) for texts in (corpus.keywords, corpus.queries, prose)]
-    spellings = list(numbers)
-    word_keys, first, word = np.unique(np.fromiter(map(word_key, spellings), np.int64), True, True)
-    keywords, queries, texts = (Texts(starts, word.astype(np.int32)[words]) for starts, words in spelt)
-
-    keyword_words = keywords.matrix(len(word_keys))
-    gist_keys, example, keyword_gist = np.unique(keyword_words.astype(np.int64) @ word_keys, True, True)
+    texts = _split(prose, numbers, MAX_TEXT_WORDS)
+    codes, keyword_words = word_codes(np.arange(len(numbers))), keywords.matrix(len(numbers))
+    gist_codes, example, by_code = np.unique(keyword_words.astype(np.int64) @ codes, True, True)
+    order = example.argsort()
+    keyword_gist = order.argsort()[by_code].astype(np.int32)
     source, part_keywords = _parts(corpus)
     parts, used = part_keywords.nonzero()
     return Vocabulary(
         corpus=corpus,
-        words=[spellings[number] for number in first],
-        word_keys=word_keys,
-        gist_keys=gist_keys,
-        keyword_gist=keyword_gist.astype(np.int32),
+        words=list(numbers),
         keywords=keywords,
-        queries=queries,
-        gist_words=keyword_words[example],
+        keyword_gist=keyword_gist,
+        gist_words=keyword_words[example[order]],
+        gist_codes=gist_codes[order],
         source=source,
         owner=corpus.owner[source],
         part_keywords=part_keywords,
-        part_gists=incidence(parts, keyword_gist[used], (len(source), len(gist_keys))),
-        text_words=texts.matrix(len(word_keys))[source],
-        text_gists=_phrases_in(texts, word_keys, gist_keys)[source],
+        part_gists=incidence(parts, keyword_gist[used], (len(source), len(order))),
+        text_words=texts.matrix(len(numbers))[source],
+        text_gists=_phrases_in(texts, codes, gist_codes)[:, order][source],
     )
 
 
@@ -126,10 +129,12 @@ def pack_rows(name: str, matrix: Matrix) -> Arrays:
     return {f"{name}.starts": matrix.indptr.astype(np.int64), f"{name}.ids": matrix.indices.astype(np.int32)}
 
 
-def _split(texts: Iterable[str], numbers: dict[str, int]) -> Texts:
+def _split(texts: Iterable[str], numbers: dict[str, int], most: int) -> Texts:
     starts, words = [0], []
     for text in texts:
-        words += [numbers.setdefault(word, len(numbers)) for word in islice(WORD.findall(text), MAX_TEXT_WORDS)]
+        found = WORD.findall(text)
+        kept = islice([word for word in found if word not in FUNCTION_WORDS] or found, most)
+        words += [numbers.setdefault(word_key(word), len(numbers)) for word in kept]
         starts.append(len(words))
     return Texts(np.array(starts), np.array(words, np.int32))
 
@@ -146,16 +151,15 @@ def _parts(corpus: Corpus) -> tuple[NDArray[np.int64], Matrix]:
     return order[ad], sp.csr_array((ads.data, ads.indices, starts), (len(ad), ads.shape[1]))
 
 
-def _phrases_in(texts: Texts, word_keys: Keys, gist_keys: Keys) -> Matrix:
-    shape = len(texts.starts) - 1, len(gist_keys)
+def _phrases_in(texts: Texts, codes: NDArray[np.int64], sorted_codes: NDArray[np.int64]) -> Matrix:
     # The running sum overflows, but differences of it are still right.
-    running, text = np.concatenate(([0], word_keys[texts.words].cumsum())), texts.rows()
+    running, text = np.concatenate(([0], codes[texts.words].cumsum())), texts.rows()
     rows, columns = [], []
     for length in range(1, MAX_PHRASE_WORDS + 1):
         first = np.flatnonzero(np.arange(len(text)) + length <= texts.starts[text + 1])
-        keys = running[first + length] - running[first]
-        gists = gist_keys.searchsorted(keys)
-        found = gist_keys.take(gists, mode="clip") == keys
+        wanted = running[first + length] - running[first]
+        gists = sorted_codes.searchsorted(wanted)
+        found = sorted_codes.take(gists, mode="clip") == wanted
         rows.append(text[first[found]])
         columns.append(gists[found])
-    return incidence(np.concatenate(rows), np.concatenate(columns), shape)
+    return incidence(np.concatenate(rows), np.concatenate(columns), (len(texts.starts) - 1, len(sorted_codes)))

@@ -1,6 +1,6 @@
 """`keykin build`."""
 
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 import click
 
@@ -14,9 +14,6 @@ from keykin.core.commands import (
 )
 from keykin.core.records import METHODS
 from keykin.suggest.graph.options import GraphOptions, Similarity, Weighting
-
-if TYPE_CHECKING:
-    pass
 
 
 @click.command("build", epilog=example("keykin build", "keykin build --only synonyms --weighting llr"))
@@ -47,11 +44,13 @@ def build_command(
         print_json([info])
     else:
         click.echo(
-            f"Built model {info.version}: ads {info.ads:,} ({info.mined_ads:,} mined), "
-            f"keywords {info.keywords:,} ({info.shared_keywords:,} shared), queries {info.queries:,}."
+            f"Built model {info.version}. Keykin learned from {info.ads:,} ad groups with {info.keywords:,} different "
+            f"keywords, and from {info.queries:,} searches.\n"
+            f"{info.shared_keywords:,} keywords are used widely enough to be suggested to any advertiser.\n"
+            f"The synonymy graph uses {info.mined_ads:,} groups: not copies, nor those of over 75 keywords."
         )
     if not info.ads:
-        say("There are no ads yet. Add some with `keykin import ads FILE`, then build again.")
+        say("There are no ads yet, so ideas come from each ad's own words. Add some with `keykin import ads FILE`.")
     elif not info.shared_keywords:
         say(
             f"Nothing can be shared: no keyword is used by {info.min_advertisers} named advertisers "

@@ -1,11 +1,9 @@
 """What a list holds, and in what order."""
 
-import random
-
 import pytest
 
 from keykin.core.records import Ad
-from keykin.suggest.blend.words import words_of
+from keykin.text.phrases import gist_of
 from support.markets import COLOURS, FRUIT, SHOES
 
 
@@ -30,9 +28,9 @@ def test_a_keyword_with_one_sense_has_no_labels(market, keyword):
 
 def test_no_row_is_a_plural_or_reordering_of_another_or_of_the_ad(make_market, small_ads):
     forms = ["trail shoe", "shoes trail", "trainer", "sneaker", "shoes running"]
-    market = make_market([*small_ads, *(Ad("1", name, [*forms, "sneakers"]) for name in "abc")])
+    market = make_market([*small_ads, *(Ad("1", name, [*forms, "sneakers", name]) for name in "abc")])
     found = market.texts("sneakers", title="Shoes, Running: Trainer Sale", dismissed=["shoes jogging"])
-    gists = [words_of(text).gist for text in [*found, "sneakers", "jogging shoes"]]
+    gists = [gist_of(text) for text in [*found, "sneakers", "jogging shoes"]]
     assert len(gists) == len(set(gists))
     assert {"trail shoes", "trainers"} <= set(found)
 
@@ -41,9 +39,8 @@ def test_no_row_is_a_plural_or_reordering_of_another_or_of_the_ad(make_market, s
 def test_non_obvious_marks_what_shares_no_word_with_any_keyword(market, others):
     filler = [f"model {number}" for number in range(others)]
     rows = market.rows("trainers", "cheap shoe", *filler, "sneakers xl")
-    assert {text: rows[text].non_obvious for text in ("trail shoes", "sneakers")} == dict.fromkeys(
-        ("trail shoes", "sneakers"), False
-    )
+    assert not rows["trail shoes"].non_obvious
+    assert "sneakers" not in rows
     assert market.rows("trainers", *filler)["trail shoes"].non_obvious
 
 
@@ -59,24 +56,21 @@ def test_scores_fall_down_the_list(market):
 
 
 def test_the_graph_finds_a_synonym_that_no_ad_or_word_leads_to(make_market, small_ads):
-    ads = [Ad(word, name, [word, "cushions", "armchair"]) for word in ("sofa", "couch") for name in "abc"]
+    ads = [Ad(word, name, [word, "cushions", "armchair", name]) for word in ("sofa", "couch") for name in "abc"]
     assert make_market([*small_ads, *ads]).rows("sofa")["couch"].reason.startswith("similar to your keywords")
 
 
-def test_one_account_with_long_ad_groups_gets_long_lists_from_the_right_one(make_market):
-    groups = {trade: [f"{trade}{number} {trade}" for number in range(300)] for trade in ("tent", "bike", "kayak")}
-    chance = random.Random(0)
-    ads = [
-        Ad(f"{trade} {size}", "default", chance.sample(keywords, size))
-        for trade, keywords in groups.items()
-        for size in (5, 8, 10, 12, 20, 30, 90, 300)
+def test_it_learns_from_groups_of_hundreds_of_keywords(make_market):
+    frames = [
+        f"{size} {{}} {use}" for size in ("", "small", "large", "used") for use in ("", *(f"use{n}" for n in range(25)))
     ]
-    found = make_market(ads).texts("bike7 bike", by="default")
-    assert len(found) > 200
-    assert set(found) <= {*groups["bike"], "bike", "bike7"}
+    ads = [
+        Ad(topic, "default", [frame.format(topic).strip() for frame in frames]) for topic in ("tent", "kayak", "canoe")
+    ]
+    assert {"large bike", "small bike", "bike use7"} <= set(make_market(ads).texts("bike", "used bike", by="default"))
 
 
 def test_an_advertisers_own_ads_are_found_among_thousands_of_closer_ones(make_market):
     crowd = [Ad("1", f"shop {number}", ["trainers", SHOES[2 + number % 4]]) for number in range(3500)]
-    own = Ad("1", "mine", ["trainers", *(f"my line {letter}" for letter in "abcdefgh")])
-    assert "my line c" in make_market([*crowd, own]).texts("trainers", by="mine")
+    own = Ad("1", "mine", ["trainers", *(f"trainers line{letter}" for letter in "bcdfghjk")])
+    assert "trainers linec" in make_market([*crowd, own]).texts("trainers", by="mine")

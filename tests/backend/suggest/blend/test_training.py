@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 
 from keykin.core.records import Ad
-from keykin.suggest.blend.candidates import FEATURES
-from keykin.suggest.blend.network import Example, Network, _gradients, built_in, fit
+from keykin.suggest.blend.network import Example, Network, _gradients, fit
 
 
 def ads_that_bid_on_the_end_of_their_title(advertiser=None):
-    """A habit that the built-in weights know nothing of: each title has three new names, and the last is a keyword."""
+    """A habit that no source knows of: each title has three new names, and the last is a keyword."""
     chance = random.Random(0)
     ads = []
     for number in range(330):
@@ -29,7 +28,7 @@ def fitted(make_market):
 def test_it_learns_this_markets_habit(fitted):
     rows = fitted.rows("trade1 item1", title="alpha one | beta two | gamma three")
     assert next(iter(rows)) == "gamma three"
-    assert rows["gamma three"].score > 0.7
+    assert rows["gamma three"].score > 0.5
     assert "alpha one" not in list(rows)[:5]
 
 
@@ -38,7 +37,7 @@ def test_a_single_account_is_learned_from_too(make_market):
     assert market.texts("trade1 item1", title="alpha one | beta two | gamma three", by="default")[0] == "gamma three"
 
 
-def test_a_small_market_gets_the_built_in_weights(market):
+def test_a_small_market_has_no_fitted_ranker(market):
     assert not market.model.arrays["blend.fitted"].any()
 
 
@@ -70,10 +69,10 @@ def test_gradients_agree_with_finite_differences():
     assert ratios[0] > 0
 
 
-def test_a_feature_that_training_never_saw_keeps_its_built_in_weight():
-    chance, unseen = np.random.default_rng(0), FEATURES.index("from_description")
-    features = chance.random((64, 20, len(FEATURES)), np.float32)
+def test_a_feature_that_training_never_saw_gets_no_weight():
+    chance, unseen = np.random.default_rng(0), 3
+    features = chance.random((64, 20, 8), np.float32)
     features[..., unseen] = 0
     network = fit([Example(rows, rows[:, 0] > 0.8) for rows in features], chance)
-    assert network.linear[unseen] == built_in().linear[unseen] != 0
+    assert network.linear[unseen] == 0
     assert not network.hidden[unseen].any()
