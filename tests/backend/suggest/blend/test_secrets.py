@@ -83,7 +83,10 @@ def test_hidden_keywords_do_not_crowd_out_shared_ones(make_market):
 
 
 def test_a_gist_is_shown_in_a_form_that_the_viewer_may_see(make_market, small_ads):
-    ads = [Ad("1", "mine", ["trainers", "track trainer", "spikes"]), Ad("1", "rival", ["trainers", "trainers track", "laces"])]
+    ads = [
+        Ad("1", "mine", ["trainers", "track trainer", "spikes"]),
+        Ad("1", "rival", ["trainers", "trainers track", "laces"]),
+    ]
     market = make_market([*small_ads, *ads])
     for viewer, forms in {"mine": ["track trainer"], "rival": ["trainers track"], "newcomer": []}.items():
         assert [
