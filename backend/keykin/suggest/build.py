@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from keykin.access.grants import min_advertisers
 from keykin.ads.store.ads import read_ads
-from keykin.ads.store.queries import read_queries, read_search_terms
+from keykin.ads.store.performance import read_totals
+from keykin.ads.store.queries import read_estimates, read_queries, read_search_terms
 from keykin.core.backend import Backend
 from keykin.core.progress import Steps, quietly
 from keykin.core.records import METHODS
@@ -55,7 +56,10 @@ def build(
 ) -> ModelInfo:
     with model_folder(backend).locked():
         reading = steps("Reading ads")
-        corpus = gather(read_ads(backend.store), read_queries(backend.store), read_search_terms(backend.store))
+        store = backend.store
+        corpus = gather(
+            read_ads(store), read_queries(store), read_search_terms(store), read_estimates(store), read_totals(store)
+        )
         reading(1)
         model = build_model(corpus, options or build_options(backend), methods, steps)
         saving = steps("Saving the model")

@@ -16,7 +16,8 @@ from keykin.suggest.model import pack_strings
 from keykin.suggest.types import Arrays, Ids
 
 if TYPE_CHECKING:
-    from keykin.ads.store.queries import SearchTerm
+    from keykin.ads.store.performance import Totals
+    from keykin.ads.store.queries import Estimate, SearchTerm
 
 # The paper takes an ad with more keywords than this for a catch-all.
 MAX_MINED_KEYWORDS = 75
@@ -84,7 +85,13 @@ class Corpus:
         }
 
 
-def gather(ads: Iterable[Ad], queries: Iterable[Query] = (), search_terms: Iterable["SearchTerm"] = ()) -> Corpus:
+def gather(
+    ads: Iterable[Ad],
+    queries: Iterable[Query] = (),
+    search_terms: Iterable["SearchTerm"] = (),
+    estimates: Iterable["Estimate"] = (),
+    keyword_totals: Iterable["Totals"] = (),
+) -> Corpus:
     """`search_terms` come advertiser by advertiser."""
     keyword_ids, advertiser_ids, query_ids = _numbering(), _numbering(), _numbering()
     columns: list[int] = []
