@@ -116,7 +116,7 @@ def test_the_playground_compares_methods_and_leads_to_the_graph(page):
     page.get_by_label("As advertiser").fill("shoes-1")
     page.get_by_label("Keywords").press("Control+Enter")
     for method in "blend", "synonyms", "legacy":
-        expect(page.get_by_role("region", name=method)).to_contain_text(re.compile(r"\d ms.*trail shoes", re.DOTALL))
+        expect(page.get_by_role("region", name=method)).to_contain_text(re.compile(r"\d ms.*jogging shoes", re.DOTALL))
     assert "csrf" not in page.url
     page.get_by_role("region", name="legacy").get_by_role("link", name="trail shoes").hover()
     expect(page.get_by_role("region", name="synonyms").locator(".lit")).to_contain_text("trail shoes")

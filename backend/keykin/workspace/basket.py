@@ -31,7 +31,7 @@ from keykin.core.errors import KeykinError, NotFoundError
 from keykin.core.records import MAX_NAME, Ad, AdChange, Match
 from keykin.core.store.database import Store
 from keykin.text.keywords import Keyword, Negatives, checked, parse, parse_usable
-from keykin.workspace.store import Item, find_ads, keywords_with_figures, read_basket, save_items
+from keykin.workspace.store import Item, find_ads, has_search_terms, keywords_with_figures, read_basket, save_items
 
 MOST_CHANGES = 25_000
 
@@ -286,7 +286,7 @@ def _add_group(connection: Connection, text: AdChange, place: AdGroup, entries: 
 def _find_group(connection: Connection, advertiser: str, ad_id: str) -> tuple[Ad, AdGroup]:
     """A group that only a report names has no keywords."""
     places, ad = stored_ad_groups(connection, advertiser), find_ads(connection, advertiser, [ad_id]).get(ad_id)
-    if ad is None and ad_id not in places:
+    if ad is None and ad_id not in places and not has_search_terms(connection, advertiser, ad_id):
         raise NotFoundError("There is no such ad group.")
     return ad or Ad(ad_id, advertiser, []), places[ad_id]
 

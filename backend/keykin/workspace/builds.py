@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -112,6 +113,7 @@ class Builder:
     def __init__(self, backend: Backend, minutes: int) -> None:
         self._backend, self._home, self._release = backend, backend.settings.home, version("keykin")
         self._builds, self._saved = read_builds(backend.settings), b""
+        self._model = lru_cache(1)(self._read_model)
         self._builds.minutes = minutes
         self._builds.release = self._builds.release or self._release
         if self._builds.is_running:
@@ -121,7 +123,7 @@ class Builder:
 
     def build_if_due(self) -> bool:
         self._save()
-        model = self._model()
+        model = self._model(model_folder(self._backend).current_version())
         if not (self._builds.minutes and self._is_due(model)):
             return False
         with turn_to_build(self._backend.store) as has_turn:
@@ -144,11 +146,9 @@ class Builder:
         read_at = builds.started if model.version == builds.model and builds.started else model.built
         return not resting and (bool(builds.failure) or self._last_change() > read_at)
 
-    def _model(self) -> ModelInfo | None:
+    def _read_model(self, name: str | None) -> ModelInfo | None:
         """None too if it is damaged, or in an earlier release's format."""
-        folder = model_folder(self._backend)
-        name = folder.current_version()
-        model = folder.open_if_readable(name) if name else None
+        model = model_folder(self._backend).open_if_readable(name) if name else None
         return model.info if model else None
 
     def _last_change(self) -> float:

@@ -186,6 +186,10 @@ def find_ads(connection: sa.Connection, advertiser: str, ids: Iterable[str]) -> 
     return found
 
 
+def has_search_terms(connection: sa.Connection, advertiser: str, ad: str) -> bool:
+    return bool(connection.scalar(sa.select(search_terms.select().filter_by(advertiser=advertiser, ad=ad).exists())))
+
+
 def keywords_with_figures(connection: sa.Connection, advertiser: str, ids: Iterable[str]) -> set[tuple[str, str]]:
     query = sa.select(performance.c.ad, performance.c.keyword).distinct().filter_by(advertiser=advertiser)
     rows = (connection.execute(query.where(performance.c.ad.in_(some))) for some in batches(set(ids)))

@@ -138,6 +138,8 @@ def test_ticked_rows_of_the_audit_go_to_the_basket(workspace):
     assert "carbon bikes in the basket" in workspace.read("audit")
     assert "[carbon bikes]" in fields(workspace.get("group", ad="Bikes / Road"))["keywords"]
     assert workspace.download() == ["Bikes,Road,carbon bikes,Exact,Paused"]
+    # Only the search terms name this group.
+    assert "1 change to download" in workspace.save("Bikes / Hire", add="rent a bike").text
 
 
 def test_an_advertiser_reaches_nothing_of_another(workspace):
