@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import islice
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from keykin.ads.importing_performance import save_reports
 from keykin.ads.importing_queries import save_queries
 from keykin.ads.readers.days import Period
 from keykin.ads.readers.documents import read_document_lines, read_products
-from keykin.ads.readers.files import LONGEST_JSON, Source, decode_lines, unpack
+from keykin.ads.readers.files import LONGEST_JSON, MOST_UPLOADED, Source, decode_lines, unpack
 from keykin.ads.readers.layouts import ALL_FIELDS, FIELDS, PLAIN_LIST, WANTED, Layout
 from keykin.ads.readers.owners import Owners
 from keykin.ads.readers.summary import FileError, FileFacts, Kind, Summary
@@ -32,6 +33,19 @@ _USABLE: dict[Kind, str] = {
     "queries": "query",
     "documents": "document",
 }
+_PLACING = (
+    "ad",
+    "id",
+    "campaign",
+    "group",
+    "group_id",
+    "parent",
+    "list",
+    "level",
+    "account_negatives",
+    "negative",
+    "negatives",
+)
 
 
 class _DryRunOverError(Exception):
@@ -109,7 +123,8 @@ def _import(
             owners.check(summary)
             for path, found in zip(run.paths, files, strict=True):
                 _require_use(path.name, found, asked)
-            if summary.unmatched and not summary.matched:
+            only_figures = all(facts.kinds == ["performance"] for facts in summary.files)
+            if only_figures and not summary.matched:
                 raise FileError(
                     "\n  ".join(
                         [
@@ -145,6 +160,8 @@ def _save(
 def _refusing_whole() -> Iterator[None]:
     try:
         yield
+    except MemoryError as error:
+        raise FileError("The files need more memory than there is. Split them. Nothing was imported.") from error
     except KeykinError as error:
         error.args = (f"{error} Nothing was imported.",)
         raise
@@ -175,7 +192,7 @@ def _opened(run: Import, parts: list[_Part], kind: Kind) -> Iterator[Table | Rea
 
 def _plan(run: Import, path: Path, folder: Path, owners: Owners, asked: Kind | None, unused: set[str]) -> list[_Part]:
     """The parts of a file that are to be read. Other sheets are passed over, and a file with none is refused."""
-    sources = unpack(path, folder, run.options.encoding)
+    sources = unpack(path, folder, run.options.encoding, MOST_UPLOADED if run.confined else inf)
     parts: list[_Part] = []
     closest: Table | None = None
     passed: list[str] = []
@@ -218,17 +235,24 @@ def _json_kind(source: Source, asked: Kind | None) -> Kind:
 
 
 def _layout(table: Table, asked: Kind | None, is_alone: bool, earlier: list[_Part]) -> Layout | None:
-    # Whoever names both the kind and columns means it, whatever the table looks like.
-    for layout in table.layouts[: None if asked and table.options.columns else 1]:
-        # Amazon's workbooks end with a sheet that lists column names, and notes are no list of keywords.
-        is_legend = (
-            table.reading.source.is_sheet
-            and not table.has("query")
-            and any(part.layout and part.layout.mixed_rows and part.layout != layout for part in earlier)
-        )
-        if is_legend or (layout == PLAIN_LIST and not (is_alone and (asked or table.options.values))):
+    for layout in table.layouts:
+        # Whoever names both the kind and columns means it, whatever the table looks like.
+        is_meant = layout == table.layouts[0] or (asked and (table.options.columns or layout == PLAIN_LIST))
+        kinds = [asked] if asked else _kinds(table, layout)
+        if (
+            not is_meant
+            or not set(kinds) <= set(layout.kinds)
+            or (asked == "performance" and not table.has("impressions"))
+        ):
             continue
-        if asked is None or (asked in layout.kinds and (asked != "performance" or table.has("impressions"))):
+        # A plain list does not say what it is, and among other sheets it is somebody's notes.
+        if layout == PLAIN_LIST and not (is_alone and (asked or table.options.values)):
+            continue
+        # Amazon's workbooks end with a sheet that lists column names, and Google's overview has keywords in no group.
+        in_bulk = any(part.layout and part.layout.mixed_rows and part.layout != layout for part in earlier)
+        is_legend = in_bulk and table.reading.source.is_sheet and not table.has("query")
+        is_unplaced = not asked and not is_alone and kinds == ["ads"] and not table.has(*_PLACING)
+        if not (is_legend or is_unplaced):
             return layout
     return None
 

@@ -107,3 +107,15 @@ def test_rows_of_another_name_stop_the_import_until_the_name_is_mapped(load):
     assert (load.owners(), load.keywords()) == ({"acme"}, {"G": ["tea", "chai"]})
     load("ads", table, advertiser="default")
     assert load.owners() == {"acme", "Acme Ltd", "ACME"}
+
+
+def test_of_googles_overview_cards_the_searches_are_taken(load):
+    days = "2026.05.01-2026.05.31"
+    cards = {
+        f"Searches(Search_{days}).csv": "Search,Cost,Clicks,Impressions\nchai,€1.00,1,30\n",
+        f"Searches(Word_{days}).csv": "Word,Cost,Clicks,Impressions,Top Containing Queries\nchai,€1.00,1,30,(chai)\n",
+        f"Search_keywords({days}).csv": "Search Keyword,Criterion Status,Cost,Clicks\ntea,Enabled,€1.00,1\n",
+    }
+    load("any", zipped(cards))
+    (term,) = read_search_terms(load.store)
+    assert (term.text, str(term.last_day), term.cost, term.currency) == ("chai", "2026-05-31", 1, "EUR")

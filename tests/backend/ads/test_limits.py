@@ -5,6 +5,7 @@ import gzip
 import openpyxl
 import pytest
 
+from keykin.ads import importing
 from keykin.ads.readers import grids
 from keykin.ads.readers.files import LONGEST_ROW
 from support.exports import zipped
@@ -19,7 +20,7 @@ LAUGHS = '<!DOCTYPE rss [<!ENTITY a "ha"><!ENTITY b "&a;&a;">]><rss><item><title
         (lambda: zipped({"a.csv": "\n" * 20_000_000}), "times its size"),
         (lambda: gzip.compress(b"\n" * 20_000_000), "times its size"),
         (lambda: HEADER + "x" * (LONGEST_ROW + 2_000_000), "has a line of more than"),
-        (lambda: HEADER + "," * 20_000, "16,384 columns"),
+        (lambda: HEADER + "," * 20_000, "2,000 columns"),
         (lambda: LAUGHS, "XML entities"),
         (lambda: "<rss>" + "<a>" * 200, "nested"),
         (lambda: '<rss a="' + "x" * (LONGEST_ROW + 2_000_000), "has a tag of more than"),
@@ -43,3 +44,10 @@ def test_stray_quotes_cost_each_line_only_a_few_readings(load, monkeypatch):
     summary = load("ads", HEADER + "Tea,Green,sencha\n" + 'Tea",Green,"x\n' * 5000)
     assert len(summary.skipped) == 5000
     assert len(read) < 6 * 5000
+
+
+def test_an_advertisers_own_upload_has_a_size_once_unpacked(load, monkeypatch):
+    monkeypatch.setattr(importing, "MOST_UPLOADED", 1000)
+    archive = zipped({f"{number}.csv": HEADER + "Tea,Green,sencha\n" * 30 for number in range(2)})
+    assert "of one upload" in load.refusal("any", archive, confined=True)
+    assert load("any", archive).counts["ads"] == 1

@@ -124,6 +124,7 @@ def test_planner_figures_are_estimates_and_an_unknown_volume_is_not_zero(load_on
 QUERIES = {
     "a list": "chai\n" * 30 + "tin\n" * 12,
     "a list with a header": "Search terms\n" + "chai\n" * 30 + "tin\n" * 12,
+    "a list of keywords": "Ideas\n\nKeyword\n" + "chai\n" * 30 + "tin\n" * 12,
     "no header": "chai\t30\ntin\t12\n",
     "Search Console": zipped({
         "Seiten.csv": "Seiten,Klicks\n/,1",

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from typing import Literal
 
 import msgspec
@@ -44,7 +45,6 @@ _FORMS = {
 }
 _CENTS = re.compile(r"\d{1,9}(?:[.,]\d\d?)?")
 _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹₩₽₺]|[A-Z]{3})"
-_NAMED_CURRENCY = re.compile(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])|R\$|US\$|[€£₹]")
 _MICROS = re.compile(r"-?\d[\d.,]{0,30}(?:[eE]\+?\d\d?)?")
 _GROUPING = re.compile(r"[.,](?=\d{3}(?!\d))")
 _AMOUNT = re.compile(rf"^{_CURRENCY}|{_CURRENCY}$")
@@ -193,9 +193,15 @@ def read_micros(text: str) -> float | None:
 
 @lru_cache(256)
 def read_currency(text: str) -> str:
-    """The code in a cell such as USD or 3,50 €, or in a column's name such as Cost (USD). A bare $ does not tell."""
-    found = _NAMED_CURRENCY.search(text[:_LONGEST_NUMBER])
-    return _SYMBOLS.get(found[0], found[0]) if found else ""
+    """The code for a cell such as USD or €. A bare $ does not tell."""
+    return _SYMBOLS.get(text, text.upper() if len(text) == 3 and text.isalpha() else "")
+
+
+def stated_currency(column: str, amounts: Iterable[str]) -> str:
+    """From a column's name, such as Cost (USD), or else from its amounts, such as 3,50 €."""
+    signs = (found[0] for text in amounts if _readings(text) and (found := _AMOUNT.search(text.strip())))
+    named = re.findall(rf"[(\[]({_CURRENCY})[)\]]", column)
+    return next(filter(None, map(read_currency, chain(named, signs))), "")
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:

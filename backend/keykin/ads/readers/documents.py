@@ -21,6 +21,7 @@ _UNSEEN = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", r
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|su[bp])\b[^<>]*+>", re.IGNORECASE)
 # WooCommerce writes a line break as a backslash and an n.
 _BREAK = re.compile(r"</?[a-z][^<>]*+>|\\n", re.IGNORECASE)
+_AS_NUMBER = re.compile(r"(\d{8,14}|\d{1,3}(?:[.,\s]\d{3}){3,4})(?:[.,]00?)?")
 _SCIENTIFIC = re.compile(r"(\d)[.,](\d+)E\+(\d\d)", re.IGNORECASE)
 
 
@@ -81,6 +82,7 @@ def _products(table: Table) -> Iterator[_Product]:
         snippet = f"{summary} {description}" if table.has("name") and summary != description else description or summary
         kind = kind.partition(", ")[0] if category == "shop_category" else kind
         texts = url or (handle and f"/products/{handle}"), _plain(title), _plain(snippet), kind
+        handle = storable(handle, MAX_TITLE).lower()
         keys = [handle] if handle else [f"id:{own_id}", sku]
         yield _Product(line, owner, texts, codes, keys, parent or ("" if title else handle))
 
@@ -117,14 +119,16 @@ def _document(reading: Reading, line: int, *parts: str) -> Document | None:
 def _plain(text: str) -> str:
     """Without the HTML that shops keep in their descriptions."""
     if not any(sign in text for sign in "<&\\"):
-        return text
+        return " ".join(text[: 2 * MAX_TEXT].split())
     text = _BREAK.sub(" ", _INLINE_TAG.sub("", _UNSEEN.sub(" ", text[: 20 * MAX_TEXT])))
     # Python refuses to read a number of thousands of digits, and no character has one.
     return " ".join(html.unescape(re.sub(r"&#\d{8,}", "", text)).split())
 
 
 def _code(table: Table, line: int, cell: str) -> str:
-    """A spreadsheet writes a long number as 4.006381333931E+12, and may round it on the way."""
+    """A spreadsheet writes a long number in groups or as 4.006381333931E+12, and may round it on the way."""
+    if found := _AS_NUMBER.fullmatch(cell):
+        return "".join(filter(str.isdecimal, found[1]))
     if not (found := _SCIENTIFIC.fullmatch(cell)):
         return unguarded(cell).removeprefix("'")
     shown = found[1] + found[2]

@@ -29,6 +29,8 @@ LONGEST_ROW, LONGEST_JSON = 8_000_000, 64_000_000
 # Real exports shrink less than a hundredfold.
 MOST_EXPANSION = 250
 MOST_MEMBERS = 500
+# What an advertiser's own file may hold once it is unpacked. The operator's have no limit.
+MOST_UPLOADED = 256 << 20
 
 _GZIP, _ZIP, _XLS = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "xl/workbook.xml", "mimetype"}
@@ -56,7 +58,7 @@ class Source:
         return False
 
     def is_xml(self) -> bool:
-        return self.first_signs.startswith((b"<?xml", b"<rss", b"<feed", b"<!"))
+        return bool(re.match(rb"<[?!a-zA-Z]", self.first_signs))
 
     @cached_property
     def first_signs(self) -> bytes:
@@ -118,19 +120,23 @@ def _shows_utf8(head: bytes) -> bool:
     return head.isascii() or any("\ufffd" not in rest[0].decode(errors="replace") for rest in _NOT_ASCII.finditer(head))
 
 
-def unpack(path: Path, folder: Path, encoding: str | None) -> list[Source]:
+def unpack(path: Path, folder: Path, encoding: str | None, most_bytes: float) -> list[Source]:
     """The file's parts. Those that were packed, or came through a pipe, are written into `folder`."""
     name = path.name
     with _readable(name):
         if not path.is_file():
             with path.open("rb") as pipe:
-                path = _copy(name, pipe, pipe, folder)
+                path = _copy(name, pipe, pipe, folder, most_bytes)
+        sources: list[Source] = []
         with path.open("rb") as file:
-            parts = [
-                (f"{name} [{member}]" if member else name, path if data is file else _copy(name, data, file, folder))
-                for member, data in _members(name, file)
-            ]
-    return [source for name, path in parts for source in _sheets(name, path, folder) or [Source(name, path, encoding)]]
+            for member, data in _members(name, file):
+                part = path if data is file else _copy(name, data, file, folder, most_bytes)
+                part_name = f"{name} [{member}]" if member else name
+                found = _sheets(part_name, part, folder) or [Source(part_name, part, encoding)]
+                sources += found
+                if (most_bytes := most_bytes - sum(source.path.stat().st_size for source in found)) < 0:
+                    raise FileError(f"{name} holds more than the {MOST_UPLOADED >> 20} MB of one upload. Split it.")
+    return sources
 
 
 @contextmanager
@@ -165,10 +171,10 @@ def _members(name: str, file: Any) -> Iterator[tuple[str, Any]]:
                 yield member.filename * (len(members) > 1), data
 
 
-def _copy(name: str, data: IO[bytes], packed: IO[bytes], folder: Path) -> Path:
+def _copy(name: str, data: IO[bytes], packed: IO[bytes], folder: Path, most_bytes: float) -> Path:
     start = packed.tell() if data is not packed else 0
     with tempfile.NamedTemporaryFile(dir=folder, delete=False) as copy:
-        while block := data.read(1 << 20):
+        while copy.tell() <= most_bytes and (block := data.read(1 << 20)):
             copy.write(block)
             if data is not packed and copy.tell() > (1 << 16) + MOST_EXPANSION * max(packed.tell() - start, 0):
                 raise FileError(f"{name} unpacks to more than {MOST_EXPANSION} times its size. Unpack it first.")
@@ -183,8 +189,9 @@ def _sheets(name: str, path: Path, folder: Path) -> list[Source]:
 
     folder = Path(tempfile.mkdtemp(dir=folder))
     done = subprocess.run([sys.executable, "-P", workbooks.__file__, path, folder], capture_output=True)
-    if done.returncode == workbooks.UNREADABLE:
-        why = done.stdout.decode(errors="replace").strip()[:200]
+    why = (done.stdout or done.stderr).decode(errors="replace").strip().rpartition("\n")[2][:200]
+    # A process that passes a limit ends by a signal.
+    if done.returncode > 0 and not why.startswith(("MemoryError", "Cell limit")):
         raise FileError(f"{name} cannot be read as a workbook ({why}). Unzip it, or save it as xlsx with no password.")
     if done.returncode:
         raise FileError(

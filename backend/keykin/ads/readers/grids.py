@@ -16,8 +16,8 @@ from keykin.core.progress import Progress
 
 # The header must be among a table's first rows.
 TOP_ROWS = 60
-# As in a spreadsheet.
-MOST_COLUMNS = 16_384
+# The widest exports have a few hundred.
+MOST_COLUMNS = 2000
 
 # A row has no cells (None) where its quotes do not pair up.
 Row = tuple[int, Any]
@@ -51,8 +51,6 @@ def read_grid(source: Source, known_columns: Callable[[list[str]], int], progres
         return known * (known > 1), sum(separator in line for line in filled), known
 
     separator, (known, split_lines, _) = max(((one, merit(one)) for one in _SEPARATORS), key=lambda pair: pair[1])
-    if max((line.count(separator) for line in top), default=0) >= MOST_COLUMNS:
-        raise FileError(f"{source.name} has more than {MOST_COLUMNS:,} columns.")
     if not known and 2 * split_lines <= len(filled):
         return Grid(_list_rows(chain(top, lines)), "\n")
     return Grid(_split(chain(top, lines), separator), separator)
@@ -71,7 +69,8 @@ def _split(lines: Iterator[str], separator: str) -> Iterator[Row]:
     number = 1
     while batch := list(islice(lines, 500)):
         try:
-            rows = list(_reader(batch, separator))
+            # Very long lines are split one at a time, as each may have millions of cells.
+            rows = list(_reader(batch, separator)) if max(map(len, batch)) < 20_000 else []
         except csv.Error:
             rows = []
         if len(rows) == len(batch):
@@ -81,7 +80,7 @@ def _split(lines: Iterator[str], separator: str) -> Iterator[Row]:
         waiting = deque(batch)
         while waiting:
             for size, cells in _next_rows(waiting, lines, separator):
-                yield number, cells
+                yield number, cells and cells[: MOST_COLUMNS + 1]
                 number += size
 
 

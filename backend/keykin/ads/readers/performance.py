@@ -16,6 +16,7 @@ from keykin.ads.readers.cells import (
     read_keyword,
     read_micros,
     row_kind,
+    stated_currency,
 )
 from keykin.ads.readers.days import ALL_TIME, Period, read_days, title_period
 from keykin.ads.readers.groups import GROUP_CELLS, ROW_TYPE, Directory, Groups, Mention, Reference
@@ -48,8 +49,7 @@ class Report:
         self._figure_fields = self._day_field, "impressions", clicks, cost, "conversions", "value", "currency"
         self._count, self._amount = lru_cache(1 << 16)(read_count), amount_reader(table, "cost", "conversions", "value")
         self._cost = read_micros if cost == "cost_micros" else self._amount
-        self._currency = next(filter(None, map(read_currency, (table.column_name("cost"), *table.sample("cost")))), "")
-        self._currency = "" if table.column_name("cost").isupper() else self._currency
+        self._currency = stated_currency(table.column_name("cost"), table.sample("cost"))
 
     def reports(self, asked: Period | None) -> Iterator[tuple[str, Period, Sums]]:
         """For each advertiser with a matched row: the period, and the sums in it."""

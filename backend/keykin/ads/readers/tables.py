@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from keykin.ads.readers.cells import unguarded
 from keykin.ads.readers.files import LONGEST_JSON, Line, Source, decode_lines
-from keykin.ads.readers.grids import TOP_ROWS, Row, read_grid
+from keykin.ads.readers.grids import MOST_COLUMNS, TOP_ROWS, Row, read_grid
 from keykin.ads.readers.languages import bare, drop_false_friends, language_of, recognise, words
-from keykin.ads.readers.layouts import LAYOUTS, Layout
+from keykin.ads.readers.layouts import LAYOUTS, PLAIN_LIST, Layout
 from keykin.ads.readers.owners import NOT_OWN, Owners
 from keykin.ads.readers.summary import ColumnError, FileError, FileFacts, Summary, UnclearError
 from keykin.core.progress import Progress
@@ -85,6 +85,8 @@ class Table:
         )
         first = list(islice(self._rest, 1000))
         top = [[_text(cell).strip() for cell in cells or []] for _, cells in first[:TOP_ROWS]] or [[]]
+        if self.separator and max(map(len, top)) > MOST_COLUMNS:
+            raise FileError(f"{self.name} has more than {MOST_COLUMNS:,} columns.")
         start = _header_row(top, chosen)
         self.is_headed = start is not None
         if start is None:
@@ -99,6 +101,8 @@ class Table:
         self._guess_columns()
         signs = " ".join(chain(self.titles, *top[(start or 0) + 1 :][:2])).lower()
         self.layouts = [layout for layout in LAYOUTS if layout.fits(self.columns, signs)]
+        if self.is_headed and len(self.header) == 1:
+            self.layouts.append(PLAIN_LIST)
 
     def _guess_columns(self) -> None:
         """Vague names count only where no column has a clear one."""
@@ -107,16 +111,22 @@ class Table:
         if "term" in self.columns and not self.has(*_LISTED - {"term"}):
             is_keyword = self.has("group", "ad") and not self.has("impressions")
             self.columns["keyword" if is_keyword else "query"] = self.columns["term"]
-        if not self.is_headed and not self.has(*_LISTED):
-            if len(self.header) == 1:
-                self.columns["line"] = [0]
-            elif len(self.header) == 2 and not any(
-                cells and _text(cells[0]).isdecimal() for _, cells in self._first[:1]
+        if not (self.is_headed or self.has(*_LISTED)):
+            # A list, perhaps with each line's count.
+            if len(self.header) == 2 and all(
+                cell.strip().isdecimal() for _, row in self._first[:1] for cell in map(_text, (row or [])[1:])
             ):
-                self.columns |= {"query": [0], "count": [1]}
+                self.columns["count"] = [1]
+            if len(self.header) == 1 or self.has("count"):
+                self.columns["line"] = [0]
 
     def read_as(self, layout: Layout) -> "Table":
         self.layout = layout
+        if layout == PLAIN_LIST and self.is_headed:
+            self.columns = {"line": [0]} | {name: [] for name in self.options.values}
+        elif layout == PLAIN_LIST:
+            first = next(filter(None, self.sample("line")), "")
+            self.note(f'has no header, so its first line, "{first[:80]}", is read like the others.')
         for name in set(layout.ignores) - {*self.options.columns, *self.options.values}:
             self.columns.pop(name, None)
         return self
@@ -202,6 +212,7 @@ class Table:
         naming = [at for name in _NAMING for at in self.columns.get(name, [])[:2]]
         pair = naming[:2] if len(set(naming[:2])) == 2 else None
         skip = self.skip if self.reading.is_first else lambda *_: None
+        named = max((at for at, name in enumerate(header, 1) if name), default=0)
         totals, short, first_name = 0, [], header[0]
         for line, cells in chain(self._first, self._rest) if self.separator else self._sheet_rows():
             if cells is None:
@@ -218,19 +229,19 @@ class Table:
             ):
                 yield line, cells
                 continue
+            text = "\0".join(filter(None, cells))
+            if not text.strip("\0 \t\xa0"):
+                continue
             if size < width:
                 cells = cells + [""] * (width - size)
-            if size > widest or not _fills_two(cells, naming):
-                if not (text := "\0".join(cells)).strip("\0 \t\xa0"):
-                    continue
-                if _CLOSING_ROW.search(f"\0{text}\0"):
-                    totals += 1
-                    continue
+            if (size > widest or not _fills_two(cells, naming)) and _CLOSING_ROW.search(f"\0{text}\0"):
+                totals += 1
+                continue
             if size > widest:
                 skip(line, "too many cells", f"{size}, where the header has {width}")
             # Files that were joined repeat their header.
             elif cells[0].lstrip("\ufeff") != first_name or cells[1:] != header[1:]:
-                if size < width and any(header[size:]):
+                if size < named:
                     short.append(line)
                 yield line, cells
         if totals:
@@ -260,12 +271,13 @@ def _header_row(top: list[list[str]], chosen: Mapping[str, str]) -> int | None:
     filled = [sum(map(bool, cells)) for cells in top]
     first = next((row for row, count in enumerate(filled) if count), 0)
     if max(map(len, top)) == 1:
-        # In a list, "keyword" further down is a keyword. Only titles stand above a header.
-        named = (row for row, found in enumerate(known[: first + 6]) if found.keys() & {*_LISTED, *chosen})
-        return next(
-            (row for row in named if row == first or not any(cells[0].islower() for cells in top[: row + 1] if cells)),
-            None,
-        )
+        # In a list, "keyword" further down is a keyword. Only a few titles may stand above a header.
+        for row in range(first, min(first + 6, len(top))):
+            if row > first and any(cell.islower() for cell in (*top[first], *top[row])):
+                break
+            if known[row].keys() & {*_LISTED, *chosen} - ({"term"} if row > first else set()):
+                return row
+        return None
     row = max(range(len(top)), key=lambda row: (len(known[row]), not known[row] and filled[row]))
     if len(known[row]) == 1 and row > first and filled[row] <= max(filled[:row]):
         # One known word among the data makes no header.

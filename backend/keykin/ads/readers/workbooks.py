@@ -14,8 +14,6 @@ from typing import Any
 import msgspec
 from python_calamine import CalamineError, CalamineWorkbook
 
-UNREADABLE = 3
-
 
 def write_sheets(workbook_path: Path, folder: Path) -> None:
     """Each line of FOLDER/N is a row's number and cells. Prints the sheets' names."""
@@ -46,5 +44,4 @@ if __name__ == "__main__":
     try:
         write_sheets(Path(sys.argv[1]), Path(sys.argv[2]))
     except CalamineError as error:
-        print(error)
-        sys.exit(UNREADABLE)
+        sys.exit(str(error))
