@@ -236,8 +236,7 @@ def _json_kind(source: Source, asked: Kind | None) -> Kind:
 
 def _layout(table: Table, asked: Kind | None, is_alone: bool, earlier: list[_Part]) -> Layout | None:
     for layout in table.layouts:
-        # Whoever names both the kind and columns means it, whatever the table looks like.
-        is_meant = layout == table.layouts[0] or (asked and (table.options.columns or layout == PLAIN_LIST))
+        is_meant = layout == table.layouts[0] or (asked and (layout == PLAIN_LIST or _may_be_read_as(table, asked)))
         kinds = [asked] if asked else _kinds(table, layout)
         if (
             not is_meant
@@ -255,6 +254,17 @@ def _layout(table: Table, asked: Kind | None, is_alone: bool, earlier: list[_Par
         if not (is_legend or is_unplaced):
             return layout
     return None
+
+
+def _may_be_read_as(table: Table, asked: Kind) -> bool:
+    """Whether a table that looks more like another kind is still read as asked. Search terms are never keywords."""
+    harmless = {
+        "ads": "documents" in table.layouts[0].kinds,
+        "performance": not table.has("query"),
+        "documents": not table.has("keyword", "keywords"),
+    }
+    # Whoever names both the kind and columns means it.
+    return bool(table.options.columns) or harmless.get(asked, False)
 
 
 def _kinds(table: Table, layout: Layout) -> list[Kind]:

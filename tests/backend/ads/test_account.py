@@ -79,6 +79,8 @@ def test_a_bulk_file_gives_negatives_at_every_level_and_drops_deleted_ones(load_
          "campaign_criterion.negative\nMUGS,a b,PHRASE,true\n", [], [], ['"a b"']),
         ("Campaign,Account keyword type,Keyword,Criterion Type\nMugs,None,a,Negative Exact\n,Negative Phrase,b,\n",
          ['"b"'], ['"b"'], ["[a]", '"b"']),
+        ("Campaign,Ad group,Keyword,Negative,Negative Exact,Neg. KWs (campaign level; phrase)\n"
+         "Tea,Green,sencha,ab,c,d\n", ["ab", "[c]", '"d"'], ['"d"'], []),
         ("Campagne;Advertentiegroep;Uitsluitingszoekwoord;Zoektype\nTea;Dark;a;Exact\n", [], ["[a]"], []),
     ],
 )  # fmt: skip

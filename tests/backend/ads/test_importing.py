@@ -119,3 +119,9 @@ def test_of_googles_overview_cards_the_searches_are_taken(load):
     load("any", zipped(cards))
     (term,) = read_search_terms(load.store)
     assert (term.text, str(term.last_day), term.cost, term.currency) == ("chai", "2026-05-31", 1, "EUR")
+
+
+def test_a_kind_that_is_asked_for_wins_over_a_stray_column(load):
+    assert load("documents", "Title,Link,Group\nKettle,1,Kitchen\n").counts == {"documents": 1}
+    load("ads", "ID,Name,Type,SKU,Keywords\n7,Kettle,Banner,K-1,kettle\n")
+    assert load("performance", "Keyword,Sessions,Impressions\nkettle,1,9\n").counts["impressions"] == 9

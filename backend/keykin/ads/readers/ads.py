@@ -121,6 +121,7 @@ class AdTable:
         self._list_names: dict[str, str] = {}
         self._has_groups = table.has("group", "group_id", "parent", self._groups.fields[0])
         self._has_keyword = table.has("keyword", "negative", "line")
+        self._negative_fields = [name for name in table.columns if "negatives" in name]
         # Whether each row is a whole ad. Any other table may have been filtered.
         self.is_complete = table.has("keywords", "negatives") and not self._has_keyword and not table.options.values
 
@@ -131,12 +132,12 @@ class AdTable:
         # A report's URL is one keyword's, and a bulk file's is the ad's only beside a headline.
         ad_urls = not (mixed or (table.has("impressions", "clicks") and table.has("keyword")))
         markers = table.first_of("criterion", "match"), "account_match", *_ABOUT
-        named = "name" if mixed else "", "list", "keyword_or_list", "negative", *_LISTS
+        named = "name" if mixed else "", "list", "keyword_or_list", "negative", "keywords", *self._negative_fields
         own = table.first_of("keyword", "line"), table.first_of("campaign_type", "product" if mixed else "")
         texts = "title", "description", "url" if ad_urls or table.has("title") else ""
         start = GROUP_CELLS + len(markers)
-        has_more = table.has(*named[1:], "parent")
-        for line, cells in table.rows(*groups.fields, *markers, *own, *texts, *named * has_more, joined=texts[:2]):
+        has_more, joined = table.has(*named[1:], "parent"), (*texts[:2], *self._negative_fields)
+        for line, cells in table.rows(*groups.fields, *markers, *own, *texts, *named * has_more, joined=joined):
             mention, row = groups.mention(cells), about(cells[ROW_TYPE], *cells[GROUP_CELLS:start])
             keyword, campaign_type, title, description, url, *more = cells[start:]
             if keyword and (row.kind == "other" or is_product_target(keyword, cells[GROUP_CELLS])):
@@ -206,15 +207,18 @@ class AdTable:
         if negative:
             # Beside a keyword, the row's match type and status are the keyword's.
             self._add(line, level, negative, True, _UNKNOWN if keyword else row.uses, None if keyword else in_list)
-        if keywords or negatives[0]:
+        if keywords or any(negatives):
             self.is_complete &= mention not in self._gathered
         for item in read_list(keywords):
             self._add(line, level if is_negative else mention, item, is_negative, row.uses, in_list)
         alone = not (keyword or keywords)
-        places = (level, in_list if alone else None), (campaign, None), (mention, ACCOUNT_LIST)
-        for cell, (place, its_list) in zip(negatives, places, strict=True):
+        places = {"negatives": (level, in_list if alone else None), "campaign_negatives": (campaign, None)}
+        for field, cell in zip(self._negative_fields, negatives, strict=True):
+            scope, _, match = field.partition(" ")
+            place, its_list = places.get(scope, (mention, ACCOUNT_LIST))
+            uses = ((read_match(match), None),) if match else row.uses if alone else _UNKNOWN
             for item in read_list(cell):
-                self._add(line, place, item, True, row.uses if alone else _UNKNOWN, its_list)
+                self._add(line, place, item, True, uses, its_list)
 
     def _hand_over(self) -> Iterator[tuple[Reference, Gathered]]:
         merged: dict[Reference, Gathered] = {}

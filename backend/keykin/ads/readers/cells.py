@@ -28,7 +28,14 @@ _AUTOMATIC_TARGETS = {"close-match", "loose-match", "substitutes", "complements"
 # An apostrophe or ="..." keeps text from a spreadsheet's formulas, and = is what it puts before a leading sign.
 _GUARD = re.compile(r"""^(?:'(?=[-=+@])|=(?=[-+])|="(.*)"$)""")
 _LIST_SEPARATOR = re.compile(r"[,;|\r\n]")
-_TRUE = {"true", "yes", "y", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
+_TRUE = {
+    *("true", "yes", "y", "x", "1", "1.0", "negative", "ja", "oui", "sí", "sì", "si", "sim"),
+    *("wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"),
+}
+_FALSE = {
+    *("false", "no", "0.0", "--", "none", "nan", "positive", "nein", "non", "não", "nee"),
+    *("falsch", "faux", "falso", "onwaar"),
+}
 # French calls a phrase match "expression exacte".
 _MATCHES: tuple[Match, ...] = "phrase", "exact", "broad"
 _HALTED: tuple[Status, ...] = "paused", "removed"
@@ -100,6 +107,10 @@ def row_kind(row_type: str, match: str, negative_flag: str, typed_rows: bool) ->
     if "targeting" in bare(match):
         return "other"
     return "negative" if mentions(row_type + match, "negative") or negative_flag.lower() in _TRUE else "keyword"
+
+
+def is_flag(cell: str) -> bool:
+    return cell.lower() in _TRUE or cell.lower() in _FALSE or cell.lower() in _NO_VALUE
 
 
 @lru_cache(256)

@@ -47,9 +47,13 @@ _SUFFIXES = {
         *("cost", "conversions", "value", "low_bid", "high_bid"),
     ),
 }
+# Agencies name their columns of negatives freely, as in "Neg. KWs (campaign level, exact)".
+_NEGATIVES = re.compile(
+    r"(?:neg(?:ative)?s?|(?:keyword|kw|term)s?|(?:ad)?group|campaign|account|level|broad|phrase|exact|match)++"
+)
 # Google's API names a column by its path, such as `metrics.clicks`.
 _API_RESOURCE = re.compile(
-    r"^(?:metrics|segments|(?:adgroup|campaign|shared|customernegative)criterion|searchtermview|adgroupadad|adgroupad)"
+    r"^(?:metrics|segments|(?:adgroup|campaign|shared|customernegative)criterion|searchtermview|adgroupad)"
 )
 
 
@@ -114,4 +118,8 @@ def _field(name: str) -> tuple[str, int] | None:
     for suffix, fields in _SUFFIXES.items():
         if (known := _NAMES.get(bare(suffix.sub("", name.strip())))) and known[0] in fields:
             return known[0], known[1] + int(re.sub(r"\D", "", name)[-2:] or 1)
+    if _NEGATIVES.fullmatch(text := bare(name)) and "neg" in text and text not in ("negativematch", "negativelevel"):
+        level = next((f"{level}_" for level in ("campaign", "account") if level in text), "")
+        match = next((f" {match}" for match in ("phrase", "exact") if match in text), "")
+        return f"{level}negatives{match}", len(_NAMES)
     return None

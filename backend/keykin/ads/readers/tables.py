@@ -9,7 +9,7 @@ from itertools import chain, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from keykin.ads.readers.cells import unguarded
+from keykin.ads.readers.cells import is_flag, unguarded
 from keykin.ads.readers.files import LONGEST_JSON, Line, Source, decode_lines
 from keykin.ads.readers.grids import MOST_COLUMNS, TOP_ROWS, Row, read_grid
 from keykin.ads.readers.languages import bare, drop_false_friends, language_of, recognise, words
@@ -106,6 +106,11 @@ class Table:
 
     def _guess_columns(self) -> None:
         """Vague names count only where no column has a clear one."""
+        # A column called "Negative" holds either a flag or the negatives themselves.
+        if any(len(cell) > 1 and not is_flag(cell) for cell in map(str.strip, self.sample("is_negative"))):
+            self.columns.setdefault("negatives", []).extend(self.columns.pop("is_negative"))
+        # Such as "negatives exact".
+        self.columns = {name.partition(" ")[0]: [] for name in self.columns} | self.columns
         if "theme" in self.columns and not self.has("group", "group_id", "ad", "id", "volume"):
             self.columns["group"] = self.columns["theme"]
         if "term" in self.columns and not self.has(*_LISTED - {"term"}):
