@@ -1,8 +1,9 @@
 """Import queries, search terms and estimates, so that nothing counts twice."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
+from typing import Any
 
 from keykin.ads.importing_ads import open_directory
 from keykin.ads.readers.days import ALL_TIME, Period
@@ -22,7 +23,7 @@ from keykin.ads.readers.summary import Summary
 from keykin.ads.readers.tables import Table
 from keykin.ads.store import queries as store
 from keykin.ads.store.ads import Connection
-from keykin.ads.store.queries import Estimate, SearchTerm
+from keykin.ads.store.queries import Estimate
 from keykin.ads.upload_files import AdGroup
 from keykin.core.records import MIN_PUBLIC_SEARCHES, PUBLIC
 
@@ -57,11 +58,7 @@ def save_queries(connection: Connection, tables: Iterable[Table], summary: Summa
         texts[owner].add(text)
     for owner, days, sums in _in_order(reports):
         _make_room(connection, owner, days, sums, directory(owner), summary)
-        rows = (
-            SearchTerm(owner, ad, text, day or days.first, day or days.last, *counts, states.get((owner, ad, text), ""))
-            for (ad, text, day), counts in sums.items()
-        )
-        store.save_search_terms(connection, rows)
+        store.save_search_terms(connection, _rows(owner, days, sums, states))
         texts[owner].update(text for _, text, _ in sums)
     summary.counts["queries"] = sum(map(len, texts.values()))
     if periods := sorted({days for _, days, _ in reports}):
@@ -71,6 +68,12 @@ def save_queries(connection: Connection, tables: Iterable[Table], summary: Summa
             f"{rare:,} of {len(texts[PUBLIC]):,} public queries have fewer than {MIN_PUBLIC_SEARCHES} searches. They "
             "will not be shown, since a rare query may identify who typed it. An advertiser's own log has no minimum."
         )
+
+
+def _rows(owner: str, days: Period, sums: Sums, states: dict[tuple[str, str, str], State]) -> Iterator[tuple[Any, ...]]:
+    first, last = days
+    for (ad, text, day), counts in sums.items():
+        yield owner, ad, text, day or first, day or last, *counts, states.get((owner, ad, text), "") if states else ""
 
 
 def _keep_new(table: Table, kept: list[Item], found: list[Item]) -> bool:

@@ -1,14 +1,16 @@
 """Match types, statuses, campaigns, and negatives at every level."""
 
 import json
+from pathlib import Path
 
 import msgspec
 import pytest
 
 from keykin.ads.readers.tables import Options
-from keykin.ads.store.ads import changing, read_ads, save_ads, save_unmarked
+from keykin.ads.store.ads import changing, read_ads, save_ads
 from keykin.ads.store.performance import Totals, read_totals
 from keykin.core.records import MAX_KEYWORDS, AdChange, Campaign
+from keykin.ops.backups import restore
 
 TEA = "Campaign,Ad group,Keyword\nTea,Green,sencha\nTea,Dark,oolong\nMugs,Large,big mug\n"
 
@@ -89,18 +91,13 @@ def test_negatives_as_agencies_and_reports_write_them(load, table, green, dark, 
     assert list(negatives(load).values()) == [green, dark, large]
 
 
-def test_a_match_type_corrects_only_a_negative_that_was_stored_without_one(load_on_any):
-    load = load_on_any
-    load("ads", TEA, "Campaign,Ad group,Negative keyword\nTea,Green,old\nTea,Green,broad\nMugs,,old\n")
-    with changing(load.store) as connection:
-        for level, name in ("ad", "Tea / Green"), ("campaign", "Mugs"):
-            save_unmarked(connection, "acme", level, name, {"old"})
-    load("ads", "Campaign,Ad group,Negative keyword\nTea,Green,[old]\nTea,Green,[broad]\nMugs,,[old]\n")
-    assert negatives(load) == {
-        "Tea / Green": ["broad", "[old]", "[broad]"],
-        "Tea / Dark": [],
-        "Mugs / Large": ["[old]"],
-    }
+def test_a_match_type_corrects_only_a_negative_that_was_stored_without_one(any_backend, load_on_any):
+    load, header = load_on_any, "Campaign,Ad group,Negative keyword\n"
+    restore(any_backend, Path(__file__).parents[1] / "core" / "released" / "e1e1ac1.zip")
+    load("ads", header + "Shop,Hoodies,kids\n")
+    assert negatives(load)["Shop / Hoodies"] == ["used", "kids", "free"]
+    load("ads", header + "Shop,Hoodies,[used]\nShop,Hoodies,[kids]\nShop,,[free]\n")
+    assert negatives(load)["Shop / Hoodies"] == ["kids", "[used]", "[kids]", "[free]"]
 
 
 def test_a_report_tells_a_paused_campaign_and_a_filtered_one_pauses_nothing_else(load):

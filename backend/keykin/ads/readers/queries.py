@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, Literal, TypeVar
 
 from keykin.ads.readers.cells import read_currency, read_keyword, read_volume
@@ -97,7 +98,7 @@ class SearchTermTable(Report):
         self._written_states: dict[tuple[Mention, str], State] = {}
 
     def _rows(self) -> Iterator[Row]:
-        return (row for _, row in _without_totals(self._table, self._all_rows()))
+        return map(itemgetter(1), _without_totals(self._table, self._all_rows()))
 
     def _all_rows(self) -> Iterator[tuple[int, str, int, Row]]:
         table, query_of = self._table, _query_reader(self._table)

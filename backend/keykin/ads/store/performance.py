@@ -99,7 +99,7 @@ class Overlap(NamedTuple):
 def save_performance(connection: sa.Connection, rows: Iterable[Figures], period: Sequence[date] = ()) -> None:
     """Add one import's rows. The caller has cleared its period, which by default is each row's own."""
     day = cache(date.isoformat)
-    stored = ((*row[:3], *map(day, row[3:5]), *row[5:8], *map(day, period or row[3:5]), *row[8:]) for row in rows)
+    stored = ((*row[:3], day(row[3]), day(row[4]), *row[5:8], *map(day, period or row[3:5]), *row[8:]) for row in rows)
     upsert_rows(connection, performance, stored)
 
 

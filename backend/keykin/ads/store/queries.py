@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
@@ -93,10 +93,10 @@ class Estimate(NamedTuple):
     competition: Literal["", "low", "medium", "high"] = ""
 
 
-def save_search_terms(connection: sa.Connection, rows: Iterable[SearchTerm]) -> None:
-    """The caller has cleared their periods."""
+def save_search_terms(connection: sa.Connection, rows: Iterable[tuple[Any, ...]]) -> None:
+    """Each has the fields of a `SearchTerm`. The caller has cleared their periods."""
     day = cache(date.isoformat)
-    upsert_rows(connection, search_terms, ((*row[:3], *map(day, row[3:5]), *row[5:]) for row in rows))
+    upsert_rows(connection, search_terms, ((*row[:3], day(row[3]), day(row[4]), *row[5:]) for row in rows))
 
 
 def search_terms_in(connection: sa.Connection, advertiser: str, first: date, last: date) -> Sequence[TermKey]:
