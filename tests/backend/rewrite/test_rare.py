@@ -41,7 +41,7 @@ def test_rare_means_no_impressions_in_90_days(backend):
 
 
 def test_without_performance_data_ads_decide(backend):
-    others = [ad("x", "kt-1700", "teapot", advertiser=name) for name in ("one", "two")]
+    others = [ad("x", "kt-1700", "teapot", f"{name} cup", advertiser=name) for name in ("one", "two")]
     own = [ad(name, "gifts for tea lovers", "kt-1700" if name == "a" else f"kt-17{name}") for name in "abc"]
     build_market(backend, [*others, *own, ad("d", "power tools")], methods=["synonyms"])
     rare = find_rare(backend, Account(backend.store, "acme"))

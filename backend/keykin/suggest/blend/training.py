@@ -28,7 +28,7 @@ from keykin.text.words import WORD, lowered
 FOLDS = 5
 # With more keywords in all the ads than this, one fold gives examples enough.
 MANY_KEYWORDS = 400_000
-MIN_ADS, MAX_EXAMPLES, EXAMPLES_PER_AD = 300, 4000, 2
+MIN_ADS, MIN_EXAMPLES, MAX_EXAMPLES = 300, 600, 3000
 # Most advertisers are withheld whole, as newcomers. These lose one ad in five, so the rest of theirs can help.
 RETURNING_SHARE = 0.3
 # How an ad begins: the chance of each number of typed keywords, and of having no text yet.
@@ -90,12 +90,12 @@ class Trials:
         ad_folds = random.integers(FOLDS, size=len(corpus.owner))[vocabulary.source]
         folds = np.where(returning[owner], ad_folds, random.integers(FOLDS, size=advertisers)[owner])
         used_folds = 1 if corpus.ads.nnz > MANY_KEYWORDS else FOLDS
-        wanted = min(MAX_EXAMPLES, EXAMPLES_PER_AD * ad_count) // used_folds
+        wanted = min(MAX_EXAMPLES, max(ad_count, MIN_EXAMPLES)) // used_folds
         # A large account gives more examples than a small one, but far fewer than its share of the ads.
         appeal = usable * np.maximum(np.bincount(owner, usable), 1)[owner] ** -0.8
         for fold in np.argsort(-np.bincount(folds, appeal, FOLDS))[:used_folds]:
             if len(withheld := np.flatnonzero((folds == fold) & usable)):
-                count = min(wanted, FOLDS * EXAMPLES_PER_AD * len(withheld))
+                count = min(wanted, 2 * FOLDS * len(withheld))
                 parts = np.sort(random.choice(withheld, count, p=appeal[withheld] / appeal[withheld].sum()))
                 yield from self._fold(folds != fold, parts)
 
