@@ -18,6 +18,9 @@ from keykin.text.words import frequencies, singular, word_classes, zipf
 
 _COMMONEST = 55_000
 _NEAREST = 30
+# How near another noun must be to replace one of each kind, if it is not among the kind's examples and if it is.
+_LEAST_NEAR = {"service": (0.74, 0.5), "care": (0.68, 0.62), "booking": (0.6, 0.5)}
+NEVER = 2.0
 _RETRY_SECONDS, _LONGEST_WAIT = 600, 120
 # A noun is of a kind if it is this near to that kind's examples.
 _LEAST_LIKE_A_KIND = 0.4
@@ -51,7 +54,7 @@ class Meanings:
     def _kind(self, word: str) -> str | None:
         """The kind of offer that a noun names: a key of `examples` in `search_words.toml`."""
         if word in self._listed or word not in self._row:
-            return self._listed.get(word)
+            return self._listed.get(word, "service" if len(word) > 7 and word.endswith("ing") else None)
         vector = self._vectors[self._row[word]]
         fits = {kind: float(np.sort(rows @ vector)[-2:].mean()) for kind, rows in self._examples.items()}
         # The encoder puts a trade, its practitioner and its tools close together. The ending tells them apart.
@@ -86,7 +89,7 @@ def _is_other_form(word: str, other: str) -> bool:
         or not all(one.endswith(_ACTIVITY + _PERSON) for one in (word, other))
     ):
         return False
-    return word.endswith(_PERSON) != other.endswith(_PERSON) or word.endswith("ing")
+    return word.endswith(_PERSON) != other.endswith(_PERSON) or word.endswith("ing") > other.endswith("ing")
 
 
 def _encoded(encoder: Encoder) -> Arrays:
@@ -135,35 +138,30 @@ class Lexicon:
     def _alternatives(self, noun: str, has_topic: bool) -> list[tuple[str, float]]:
         """Nouns that could replace this one in a keyword, each with how well. Call it once `meanings` has loaded."""
         assert self._meanings
-        kind, listed, found = self._meanings.kind(noun), usage("en").kinds, []
-        # After a topic, a near activity is still about that topic. A near product is another product.
-        is_loose = has_topic and kind in {"service", "care", "booking"}
-        for other, cosine in self._meanings.near(noun):
-            other_kind, classes = self._meanings.kind(other), word_classes(other)
-            if _is_other_form(noun, other):
-                least = (
-                    0.65
-                    if {kind, other_kind} <= ACTIVITIES
-                    and (other in listed or zipf(other) >= 3.3 or other.endswith(_PERSON))
-                    else 1
-                )
-            elif (
-                other[:3] == noun[:3]
-                or other_kind != kind
-                or (classes and "NOUN" not in classes and other not in listed)
-            ):
-                # The encoder reads pieces of words, so "plum" is near to "plumber".
-                least = 1
-            elif other in listed:
-                least = 0.5 if is_loose else 0.72 if other in self._synonyms(noun) else 1
-            elif other in self._synonyms(noun):
-                least = 0.8 if "VERB" in classes else 0.72
-            else:
-                is_odd = kind == "booking" and other.endswith(("ing", noun))
-                least = 1 if is_odd or not is_loose else 0.6 if kind == "booking" else 0.68
-            if cosine >= least:
-                found.append((other, cosine * min(1, max(0.4, zipf(other) - 2.5))))
+        found = [
+            (other, cosine * min(1, max(0.4, zipf(other) - 2.5)))
+            for other, cosine in self._meanings.near(noun)
+            if cosine >= self._least_cosine(noun, other, has_topic)
+        ]
         return sorted(found, key=lambda pair: -pair[1])[:5]
+
+    def _least_cosine(self, noun: str, other: str, has_topic: bool) -> float:
+        assert self._meanings
+        kind, other_kind, classes = self._meanings.kind(noun), self._meanings.kind(other), word_classes(other)
+        is_listed = other in usage("en").kinds
+        if _is_other_form(noun, other):
+            is_used = is_listed or other.endswith(_PERSON) or (zipf(other) >= 3.3 and noun != other.removesuffix("ing"))
+            return 0.65 if is_used and {kind, other_kind} <= ACTIVITIES else NEVER
+        # The encoder reads pieces of words, so "plum" is near to "plumber".
+        if other[:3] == noun[:3] or other_kind != kind or not (is_listed or "NOUN" in classes or not classes):
+            return NEVER
+        if (other.endswith("ing") and kind not in ACTIVITIES) or (not classes and zipf(other) < 2.7):
+            return NEVER
+        may_be_verb = "VERB" in classes and not other.endswith("ing")
+        # After a topic, a near activity is still about that topic. A near product is another product.
+        if has_topic and kind in _LEAST_NEAR and (is_listed or kind == "booking" or not may_be_verb):
+            return _LEAST_NEAR[kind][is_listed]
+        return NEVER if other not in self._synonyms(noun) else 0.8 if may_be_verb else 0.72
 
     def _same_things(self, word: str) -> list[tuple[str, float]]:
         """Other names for what a topic's word means. Both the thesaurus and the encoder must hold them alike."""

@@ -31,9 +31,15 @@ _WHY: list[tuple[Wording, str]] = [
 
 class Explainer:
     def __init__(
-        self, context: Context, pool: Pool, features: Features, order: NDArray[np.intp], is_sure: NDArray[np.bool_]
+        self, context: Context, pool: Pool, features: Features, order: NDArray[np.intp], is_vouched: NDArray[np.bool_]
     ) -> None:
-        self._context, self._pool, self._features, self._order, self._is_sure = context, pool, features, order, is_sure
+        self._context, self._pool, self._features, self._order, self._is_vouched = (
+            context,
+            pool,
+            features,
+            order,
+            is_vouched,
+        )
 
     def rows(self, scores: Floats) -> Iterator[Suggestion]:
         """Best first. Rows are worded only as they are asked for."""
@@ -44,7 +50,8 @@ class Explainer:
         keywords[is_known] = forms = view.forms(gists[is_known])
         counts[is_known], has_place[is_known] = view.viewer.advertiser_counts[forms], context.index.has_place[forms]
         is_own = view.own_gists[gists]
-        may_stray = ~self._is_sure[order] & ((order < len(pool.ideas)) | is_own | has_place)
+        # Reading a keyword's text is slow, and most of the market's need not be.
+        may_stray = has_place | ~self._is_vouched[order] & ((order < len(pool.ideas)) | is_own)
         why = np.max(
             [
                 kind * (pool.columns[name][order] > 0)
@@ -76,9 +83,11 @@ class Explainer:
                 found = Suggestion(
                     context.index.keyword(keyword), score, _reason(kind, count, language), source=_WHY[kind][1]
                 )
-            if (doubtful and strays(context, found.keyword)) or (
-                long_ad and gist_of(found.keyword) in context.ad.taken
-            ):
+            if (
+                doubtful
+                and not (row < len(pool.ideas) and pool.ideas[row].assured)
+                and strays(context, found.keyword, self._is_vouched[row])
+            ) or (long_ad and gist_of(found.keyword) in context.ad.taken):
                 continue
             found.non_obvious = new and not (others and others & gist_of(found.keyword))
             if own:

@@ -15,6 +15,7 @@ from keykin.text.words import inflected_like, singular, word_classes
 
 COLUMNS = ()
 MAX_SEEDS, MAX_HEADLINES = 4, 3
+_SENTENCES = ("question", "action")
 _QUESTIONS = ("how", "what", "why", "when", "where", "is", "can", "does", "do")
 
 _USUAL: Wording = {"en": "a usual way to search for “{}”", "pt": "uma forma habitual de pesquisar “{}”"}
@@ -51,6 +52,7 @@ def find(context: Context) -> Found:
     located = sum(bool(one.location) for one in parts) / (len(parts) + 0.3)
     location = next((one.location for one in parts if one.location and located > 0.5), ())
     titled = [found for found, clause in ad.topical_phrases if not clause.in_description and ad.typed_seeds]
+    titled = [found for found in titled if _kind(context, found.units[-1]) in {one.kind for one in parts} | ACTIVITIES]
     headlines = [_parts(context, found)._replace(location=location) for found in titled[:MAX_HEADLINES]]
     kinds = Counter(one.kind for one in parts + headlines if one.kind)
 
@@ -83,6 +85,8 @@ def find(context: Context) -> Found:
 def _parts(context: Context, keyword: Phrase) -> Parts:
     usage = context.ad.usage
     units, keys, location = split_location(keyword)
+    if keys[0] == PLACE and not location and len(keys) > 1 and keys[1]:
+        location, units, keys = ("to",) * (_kind(context, units[-1]) == "booking") + units[:1], units[1:], keys[1:]
     start, end = 0, len(units)
     # "buy" in "buy to let" and "company" in "limited company" are no modifiers.
     while start + 1 < end and keys[start] in usage.modifiers and units[start + 1] not in usage.edges:
@@ -91,15 +95,17 @@ def _parts(context: Context, keyword: Phrase) -> Parts:
         end -= 1
     if not (usage.listed.head_first or _kind(context, units[end - 1]) in ACTIVITIES | {"software", "booking"}):
         end = len(units)
-    if keys[start] == PLACE and not location and end - start > 1 and keys[start + 1]:
-        is_journey = _kind(context, units[end - 1]) == "booking"
-        location, units, end = ("to",) * is_journey + (units[start],), units[:start] + units[start + 1 :], end - 1
     offer = units[start:end]
     # In English it is last, or before the first preposition.
     head = next((at - 1 for at, unit in enumerate(offer) if at and unit in usage.edges), len(offer) - 1)
-    head = 0 if usage.listed.head_first else head
-    is_sentence = offer[0] in _QUESTIONS or not {"a", "an", "my", "your", "or"}.isdisjoint(offer[1:])
-    kind = "sentence" if is_sentence and context.ad.language == "en" else _kind(context, offer[head])
+    head = 0 if usage.listed.head_first else head - (head > 0 and offer[head].isdigit())
+    kind = _kind(context, offer[head])
+    if context.ad.language == "en" and offer[0] in _QUESTIONS:
+        kind = "question"
+    elif context.ad.language == "en" and offer[1:2] and offer[1] in ("a", "an", "my", "your", "to"):
+        kind = (
+            "action" if "VERB" in word_classes(offer[0]) and offer[1] != "to" and not offer[0].endswith("ing") else kind
+        )
     return Parts(units[:start], offer, units[end:], location, head, kind)
 
 
@@ -151,7 +157,7 @@ def _modified(context: Context, one: Parts, kind: str, located: float) -> Iterat
 
 def _reworded(context: Context, one: Parts) -> Iterator[tuple[Units, float]]:
     """The head noun may become a near one. The topic's words need true synonyms: "cat" is near to "dog"."""
-    if one.kind == "sentence":
+    if one.kind in _SENTENCES:
         return
     word, usage = one.offer[one.head], context.ad.usage
     has_topic = len(one.offer) > 1 or one.location[:1] == ("to",)
@@ -167,13 +173,13 @@ def _reworded(context: Context, one: Parts) -> Iterator[tuple[Units, float]]:
                 other not in usage.selling
                 and len(other) > 4
                 and _kind(context, other) == one.kind
-                and "NOUN" in word_classes(other)
+                and word_classes(other) & {"NOUN", "ADJ"} == {"NOUN"}
             ):
                 others[other] = 0.15 + others.get(other, 0)
     for other, chance in others.items():
         yield (*one.offer[: one.head], other, *one.offer[one.head + 1 :]), chance
     for at, unit in enumerate(one.offer) if context.meanings else ():
-        if at != one.head and unit not in usage.edges and word_classes(unit):
+        if at != one.head and usage.edges.isdisjoint(one.offer) and "NOUN" in word_classes(unit):
             for other, cosine in context.lexicon.same_things(unit):
                 yield (*one.offer[:at], other, *one.offer[at + 1 :]), 0.16 * cosine
 
@@ -181,11 +187,11 @@ def _reworded(context: Context, one: Parts) -> Iterator[tuple[Units, float]]:
 def _crossed(context: Context, parts: list[Parts], headlines: list[Parts]) -> Iterator[tuple[Units, float]]:
     """One keyword's offer with another's modifiers or place, and its topic with another's noun."""
     for one in parts:
-        if one.kind != "sentence" and not phrase(" ".join(one.offer), context.ad.language).place:
+        if one.kind not in _SENTENCES and not phrase(" ".join(one.offer), context.ad.language).place:
             for rank, place in enumerate(context.ad.places):
                 if place not in one.location and one.location[:1] != ("to",):
                     yield one.but(location=(place,)), 0.25 / (1 + rank)
-    for one, other in permutations([one for one in parts + headlines if one.kind != "sentence"], 2):
+    for one, other in permutations([one for one in parts + headlines if one.kind not in _SENTENCES], 2):
         weight = 1 if one in parts else 0.5
         for name in "before", "after", "location":
             if getattr(other, name) and (name != "after" or one.kind == other.kind):
