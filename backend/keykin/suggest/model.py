@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 from zlib import crc32
 
 import msgspec
@@ -21,6 +21,19 @@ from keykin.suggest.types import Arrays
 FORMAT = 2
 
 MISSING = -1
+
+
+class Learning(msgspec.Struct):
+    """What a build made of the choices that advertisers made in the panel."""
+
+    outcome: Literal["too little use", "no better", "kept"]
+    sessions: int
+    advertisers: int
+    # The share of withheld choices that were foretold, with the taste and without.
+    foretold: float | None = None
+    foretold_without: float | None = None
+    # What each trait of a row adds to its log-odds. Empty unless it was kept.
+    taste: dict[str, float] = {}
 
 
 class ModelInfo(msgspec.Struct):
@@ -37,6 +50,11 @@ class ModelInfo(msgspec.Struct):
     weighting: str
     similarity: str
     format: int = FORMAT
+    learning: Learning | None = None
+
+    @property
+    def taste(self) -> dict[str, float]:
+        return self.learning.taste if self.learning else {}
 
 
 class Model(NamedTuple):

@@ -17,6 +17,7 @@ from keykin.suggest.blend.index import Index, View
 from keykin.suggest.blend.network import Network
 from keykin.suggest.blend.pool import Pool, make_pool
 from keykin.suggest.blend.sources import OF_IDEAS, SOURCES
+from keykin.suggest.blend.taste import correct
 from keykin.suggest.blend.topic import on_topic
 from keykin.suggest.legacy.containing import Postings
 from keykin.suggest.methods import BuildOptions, Sources
@@ -78,7 +79,7 @@ class Ranker:
         )
         order = (-scores).argsort(kind="stable")[:count]
         rows = Explainer(context, pool, features, order, is_sure).rows(scores)
-        return Ranking(_varied(context, rows), understood(context))
+        return Ranking(_varied(context, rows, self._sources.model.info.taste), understood(context))
 
     def _market_of(self, viewer: Viewer) -> Market:
         def neighbours(keywords: Ids) -> tuple[Ids, Floats]:
@@ -125,9 +126,10 @@ def _unassured(pool: Pool, scores: Floats) -> NDArray[np.float32]:
     return others
 
 
-def _varied(context: Context, rows: Iterator[Suggestion]) -> Iterator[Suggestion]:
-    """The rows again, with other wordings of an idea and the words of dismissed keywords moved down."""
+def _varied(context: Context, rows: Iterator[Suggestion], taste: dict[str, float]) -> Iterator[Suggestion]:
+    """The rows again, to advertisers' taste, with other wordings of an idea and dismissed words moved down."""
     ad, first, times = context.ad, list(islice(rows, VARIED_ROWS)), Counter[frozenset[object]]()
+    correct(first, ad.request.keywords, taste)
     unwanted = frozenset[str]().union(*map(gist_of, ad.request.dismissed[-12:])) - ad.seed_words
     for row in first:
         if row.source != "results" and (added := gist_of(row.keyword) - ad.seed_words):
