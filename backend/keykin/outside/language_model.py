@@ -19,7 +19,7 @@ _EXAMPLE = (
     "Title: Piano Tuning in Leeds\nKeywords: piano tuner, piano tuning leeds",
     "piano tuner near me\npiano repair leeds\nupright piano tuning\npiano tuning cost\nsticking piano key repair",
 )
-_MOST_TOKENS = 300
+_MOST_TOKENS = 200
 _MOST_CHARACTERS = 20_000
 _MOST_WORDS = 6
 _RATE = 5

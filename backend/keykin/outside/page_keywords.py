@@ -119,7 +119,7 @@ class _Grammar:
                 part = action + part
             elif self.language == "en" and len(part) == 1:
                 if is_action and before and has(before[-1], "actions", "vague"):
-                    part = before[:-1] + part
+                    part = before[len(before) > 2 and has(before[0], "vague") : -1] + part
                 elif (
                     not (is_action or in_text or part[0].endswith("s")) and after and has(after[-1], "actions", "vague")
                 ):

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from keykin.access.grants import create_token
+from keykin.access.grants import block_phrases, create_token
 from keykin.ads.store.ads import changing
 from keykin.ads.store.documents import find_documents
 from keykin.app import create_app
@@ -14,6 +14,7 @@ from keykin.core.errors import KeykinError
 from keykin.core.progress import quietly
 from keykin.core.records import Document
 from keykin.core.settings import Settings
+from keykin.experiments.report import make_report
 from keykin.ops.store import erase_advertiser
 from keykin.outside import client
 from keykin.suggest import outside_ideas
@@ -231,3 +232,34 @@ def test_a_failing_source_spares_the_others_and_tells_only_the_operator_why(work
 def test_a_wrong_setting_is_named(settings, named):
     with pytest.raises(KeykinError, match=named):
         Settings(**settings)
+
+
+def test_on_an_empty_home_a_url_leads_to_a_published_ad_and_the_log_has_the_source(worker):
+    backend = worker()
+    session = session_on(backend)
+    with web_site({"/": html_reply(PLUMBER)}) as site:
+        session.round(url=site.url)
+        settled(session)
+        rows = session.round(url=site.url, negatives=["boiler"])["suggestions"]
+    assert len(rows) == 20
+    assert not [row for row in rows if "boiler" in row["keyword"]]
+    (row,) = [row for row in rows if row["keyword"] == "burst pipe repair"]
+    assert (row["source"], row["theme"]) == ("page", "Burst Pipe Repair")
+    session.log("accepted", row["keyword"], 2, row["rank"])
+    session.publish(row["keyword"])
+    top = make_report(backend.store).acceptance_by_source[0]
+    assert (top.source, top.accepted) == ("page", 1)
+
+
+def test_a_command_waits_and_the_models_ideas_pass_every_filter(keykin, backend):
+    block_phrases(backend.store, ["cheap"])
+    answer = "plumber call out\ncheap plumber\nplumber jobs\nonline casino bonus"
+    with web_site({"/": html_reply(PLUMBER), "/chat/completions": model_reply(answer)}) as site:
+        keykin.env |= {"KEYKIN_FETCH_ALLOW": "127.0.0.1", "KEYKIN_LLM_URL": site.url, "KEYKIN_LLM_MODEL": "small"}
+        requests = [{"url": site.url}, {"keywords": ["plumber"], "negatives": ["jobs"], "url": f"{site.url}/gone"}]
+        from_page, without = keykin.lines("suggest", "--batch", keykin.file("batch", requests), "--limit", 100)
+        keykin.env["KEYKIN_LLM_URL"] = keykin.env["KEYKIN_LLM_MODEL"] = ""
+        assert "was not found" in keykin.refusal("suggest", "--url", f"{site.url}/gone")
+    assert "blocked drains" in [row["keyword"] for row in from_page["suggestions"]]
+    assert without["problems"] == ["The page was not found. Check its URL. HTTP 404."]
+    assert [row["keyword"] for row in without["suggestions"] if row["source"] == "model"] == ["plumber call out"]
