@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
+from typing import Any
 
 from keykin.ads.importing_ads import open_directory
 from keykin.ads.readers.days import Period
@@ -10,7 +11,7 @@ from keykin.ads.readers.performance import PerformanceTable, Sums
 from keykin.ads.readers.summary import OverlapError, Summary
 from keykin.ads.readers.tables import Table
 from keykin.ads.store.ads import Connection
-from keykin.ads.store.performance import WHOLE_AD, Figures, Scope, clear_periods, partly_overlapped, save_performance
+from keykin.ads.store.performance import WHOLE_AD, Scope, clear_periods, partly_overlapped, save_performance
 
 
 def save_reports(
@@ -82,6 +83,7 @@ def _make_room(connection: Connection, owner: str, days: Period, sums: Sums, rep
         summary.note(f"Replaced {replaced:,} earlier rows of {owner}'s ads for {days}.")
 
 
-def _figures(owner: str, days: Period, sums: Sums) -> Iterator[Figures]:
+def _figures(owner: str, days: Period, sums: Sums) -> Iterator[tuple[Any, ...]]:
+    first, last = days
     for (ad, keyword, day), counts in sums.items():
-        yield Figures(owner, ad, keyword, day or days.first, day or days.last, *counts)
+        yield owner, ad, keyword, day or first, day or last, *counts

@@ -184,3 +184,10 @@ def test_a_code_that_a_spreadsheet_rounded_is_left_out_and_named(load):
     summary = load("documents", "title,link,gtin\nKettle,1,4.00638E+12\n")
     assert "rounded" in summary.skipped.examples[0]
     assert [product.codes for _, product in read_documents(load.store)] == [""]
+
+
+@pytest.mark.parametrize("form", ["Shopify", "WooCommerce"])
+def test_a_product_with_a_new_variant_is_the_same_document(load, form):
+    load("any", PRODUCTS[form])
+    load("any", PRODUCTS[form].replace("K-2", "K-3"))
+    assert [product.codes for _, product in read_documents(load.store)] == ["K-1 K-3 4006381333931"]

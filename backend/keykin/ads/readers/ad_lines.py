@@ -41,7 +41,7 @@ class AdLine(msgspec.Struct, gc=False):
 
 
 def read_ad_lines(reading: Reading) -> Iterator[tuple[AdChange, Campaign | None]]:
-    read = lru_cache(1 << 16)(plain_keyword)
+    read = lru_cache(1 << 18)(plain_keyword)
     for number, owner, line in reading.json_lines(AdLine):
         # Ads grow past the limit by additions, and the operator must be able to move those.
         if reading.owners.confined and max(len(line.keywords or ()), len(line.negatives or ())) > MAX_KEYWORDS:

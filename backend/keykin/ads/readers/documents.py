@@ -10,6 +10,7 @@ import msgspec
 from keykin.ads.readers.cells import storable, unguarded
 from keykin.ads.readers.layouts import SHOPS
 from keykin.ads.readers.tables import Reading, Table
+from keykin.ads.store.documents import SHOPIFY_PAGE, WOOCOMMERCE_PAGE
 from keykin.core.records import MAX_TEXT, MAX_TITLE, Document, Name
 
 # PostgreSQL cannot index a much longer one.
@@ -65,7 +66,7 @@ class _Product(NamedTuple):
 def read_products(table: Table) -> Iterator[tuple[str, Document]]:
     products = _with_variants(table) if table.layout in SHOPS else _products(table)
     for product in products:
-        if document := _document(table.reading, product.line, *product.texts, " ".join(dict.fromkeys(product.codes))):
+        if document := _document(table.reading, product.line, *product.texts, " ".join(product.codes)):
             yield product.owner, document
 
 
@@ -81,7 +82,9 @@ def _products(table: Table) -> Iterator[_Product]:
         ]
         snippet = f"{summary} {description}" if table.has("name") and summary != description else description or summary
         kind = kind.partition(", ")[0] if category == "shop_category" else kind
-        texts = url or (handle and f"/products/{handle}"), _plain(title), _plain(snippet), kind
+        if is_shop and not url:
+            url = f"{SHOPIFY_PAGE}{handle}" if handle else own_id and f"{WOOCOMMERCE_PAGE}{own_id}"
+        texts = url, _plain(title), _plain(snippet), kind
         handle = storable(handle, MAX_TITLE).lower()
         keys = [handle] if handle else [f"id:{own_id}", sku]
         yield _Product(line, owner, texts, codes, keys, parent or ("" if title else handle))

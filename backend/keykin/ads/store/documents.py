@@ -36,6 +36,9 @@ document_versions = sa.Table(
     sa.Column("version", sa.Text, nullable=False),
 )
 
+# A shop's export names no site. Its product is the same one whatever variants, and so codes, it has.
+SHOPIFY_PAGE, WOOCOMMERCE_PAGE = "/products/", "/?p="
+
 LONGEST_TERM = 80
 _JOINED = re.compile(r"(?<![^\W_])[^\W_]++(?:[-‐‑–./_#][^\W_]++)+")
 _SPACED_CODE = re.compile(r"\b([^\W\d_]{2,5}) (\d[^\W_]{2,})")
@@ -140,7 +143,8 @@ def _rows(new: Iterable[tuple[str | None, Document]]) -> Iterator[dict[str, str]
             continue
         seen.add((owner, content))
         # Different products on one page share a URL, so they are numbered.
-        address = _digest(f"{document.url}\0{document.codes}") if document.url or document.codes else content
+        codes = "" if document.url.startswith((SHOPIFY_PAGE, WOOCOMMERCE_PAGE)) else document.codes
+        address = _digest(f"{document.url}\0{codes}") if document.url or codes else content
         repeats[owner, address] += 1
         terms = terms_column(owner, document)
         yield row | {"advertiser": owner, "identity": f"{address}-{repeats[owner, address]}", "terms": terms}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -96,10 +96,10 @@ class Overlap(NamedTuple):
     last_day: date
 
 
-def save_performance(connection: sa.Connection, rows: Iterable[Figures], period: Sequence[date] = ()) -> None:
-    """Add one import's rows. The caller has cleared its period, which by default is each row's own."""
-    day = cache(date.isoformat)
-    stored = ((*row[:3], day(row[3]), day(row[4]), *row[5:8], *map(day, period or row[3:5]), *row[8:]) for row in rows)
+def save_performance(connection: sa.Connection, rows: Iterable[tuple[Any, ...]], period: Sequence[date] = ()) -> None:
+    """Add one import's `Figures`. The caller has cleared its period, which by default is each row's own."""
+    day, whole = cache(date.isoformat), tuple(map(date.isoformat, period))
+    stored = (row[:3] + (own := (day(row[3]), day(row[4]))) + row[5:8] + (whole or own) + row[8:] for row in rows)
     upsert_rows(connection, performance, stored)
 
 
