@@ -14,7 +14,7 @@ from keykin.core.errors import KeykinError
 COMMANDS = {
     "demo": ("ops.commands.serve:demo", "Try Keykin on made-up ads, in a demo campaign editor."),
     "import": ("ads.commands:import_", "Read ads, performance data, queries or documents from files."),
-    "build": ("suggest.commands.build:build_command", "Build a model from everything imported and published."),
+    "build": ("ops.commands.build:build_command", "Build a model from everything imported and published."),
     "suggest": ("suggest.commands.suggest:suggest", "Suggest keywords for an ad."),
     "rewrite": ("rewrite.commands:rewrite", "Rewrite rare keywords into common ones."),
     "audit": ("audit.commands:audit_command", "List what to add, exclude or fix in an account."),

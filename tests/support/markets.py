@@ -4,7 +4,7 @@ import random
 
 from keykin.ads.store.ads import changing, save_ads
 from keykin.core.records import METHODS, AdChange
-from keykin.suggest.build import build
+from keykin.sessions.learning import build
 
 COLOURS = ["orange", "blue", "red", "green", "yellow", "purple", "pink"]
 FRUIT = ["orange", "apple", "banana", "pear", "mango", "kiwi", "lemon"]

@@ -1,4 +1,4 @@
-"""Build a model from everything in the store, and switch to it."""
+"""Read the corpus from the store, and build a model of it."""
 
 import time
 from collections.abc import Sequence
@@ -10,10 +10,11 @@ from keykin.ads.store.queries import read_estimates, read_queries, read_search_t
 from keykin.core.backend import Backend
 from keykin.core.progress import Steps, quietly
 from keykin.core.records import METHODS
+from keykin.core.store.database import Store
 from keykin.suggest.corpus import Corpus, gather
 from keykin.suggest.graph.options import GraphOptions
 from keykin.suggest.methods import BuildOptions, builder
-from keykin.suggest.model import Model, ModelInfo, model_folder, new_version
+from keykin.suggest.model import Model, ModelInfo, new_version
 from keykin.suggest.suggester import open_lexicon
 
 
@@ -51,18 +52,7 @@ def build_options(backend: Backend, graph: GraphOptions | None = None, seed: int
     )
 
 
-def build(
-    backend: Backend, options: BuildOptions | None = None, methods: Sequence[str] = METHODS, steps: Steps = quietly
-) -> ModelInfo:
-    with model_folder(backend).locked():
-        reading = steps("Reading ads")
-        store = backend.store
-        corpus = gather(
-            read_ads(store), read_queries(store), read_search_terms(store), read_estimates(store), read_totals(store)
-        )
-        reading(1)
-        model = build_model(corpus, options or build_options(backend), methods, steps)
-        saving = steps("Saving the model")
-        model_folder(backend).switch_to(model)
-        saving(1)
-    return model.info
+def read_corpus(store: Store) -> Corpus:
+    return gather(
+        read_ads(store), read_queries(store), read_search_terms(store), read_estimates(store), read_totals(store)
+    )

@@ -4,7 +4,7 @@ import csv
 import gzip
 import io
 
-from keykin.suggest.build import build
+from keykin.sessions.learning import build
 
 OTHERS = "id,advertiser,keywords\n" + "".join(
     f'{number},shop {number},"{keywords}"\n'

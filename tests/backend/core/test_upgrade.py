@@ -17,8 +17,8 @@ from keykin.core.settings import Settings
 from keykin.core.store.database import upgrade
 from keykin.ops.backups import restore
 from keykin.rewrite.store import list_proposals
+from keykin.sessions.learning import build
 from keykin.sessions.store.log import find_round, find_session, read_events
-from keykin.suggest.build import build
 from keykin.text.words import singular
 
 BACKUP = Path(__file__).with_name("released") / "e1e1ac1.zip"

@@ -16,7 +16,7 @@ from keykin.core.settings import Settings
 from keykin.core.store.database import CATALOGUE, TRAFFIC
 from keykin.ops.backups import back_up, restore
 from keykin.ops.store import erase_advertiser
-from keykin.suggest.build import build
+from keykin.sessions.learning import build
 from keykin.suggest.model import model_folder
 from keykin.suggest.suggester import current_suggester
 from support.markets import SECRET, build_market, store_ads

@@ -26,8 +26,9 @@ from keykin.ops.demo.store import SimulatedSession, add_sessions
 from keykin.ops.demo.traffic import HABITS, RARE_KEYWORDS, sample_traffic
 from keykin.rewrite.answers import Rewrite
 from keykin.rewrite.store import GRADES, add_proposal, grade_proposal, list_proposals
+from keykin.sessions.learning import build
 from keykin.sessions.store.experiments import Experiment, add_experiment
-from keykin.suggest.build import build, build_model
+from keykin.suggest.build import build_model
 from keykin.suggest.corpus import gather
 from keykin.suggest.methods import BuildOptions
 

@@ -29,7 +29,7 @@ CEILING, OWN_RESULTS = 0.9, "results"
 MAX_LIFT = 3.0
 MAX_SEEDS = 50
 
-MIN_SESSIONS, FOLDS = 50, 4
+MIN_SESSIONS, FOLDS, MAX_STEPS = 50, 4, 10
 MAX_SESSION_WEIGHT = 10
 # One advertiser counts for at most this many sessions, or this many times the middle advertiser's if that is more.
 CAP_SESSIONS, CAP_TIMES = 20, 3
@@ -121,7 +121,7 @@ def learn(choices: Sequence[Choice], min_advertisers: int) -> Learning:
     if session_count < MIN_SESSIONS or advertiser_count < min_advertisers:
         return Learning("too little use", session_count, advertiser_count)
     weights = _capped(np.array([choice.weight for choice in choices]), sessions, advertisers)
-    offsets = np.array([choice.worse.lifted - choice.better.lifted for choice in choices])
+    offsets = np.array([choice.worse.lifted - choice.better.lifted for choice in choices], float)
     table, names = _differences(choices, advertisers, min_advertisers)
     positions = table[:, len(names) :]
 
@@ -136,6 +136,8 @@ def learn(choices: Sequence[Choice], min_advertisers: int) -> Learning:
     judged = weights * [not choice.is_typed for choice in choices]
     units = advertisers if advertiser_count >= MANY_ADVERTISERS else sessions
     gains = np.bincount(units, judged * (np.logaddexp(0, -without) - np.logaddexp(0, -with_taste)))
+    # Nobody's gain or loss counts for more than most do, or one advertiser could decide the matter.
+    gains = np.sign(gains) * np.minimum(abs(gains), np.quantile(abs(gains), 0.9))
     wins = gains.mean() > stdtrit(len(gains) - 1, 1 - SIGNIFICANCE) * gains.std(ddof=1) / math.sqrt(len(gains)) > 0
     if not wins:
         return Learning("no better", session_count, advertiser_count)
@@ -175,20 +177,16 @@ def _differences(
 
 
 def _fit(table: "csr_array", offsets: Numbers, weights: Numbers, traits: int) -> Numbers:
-    """Logistic regression in which the better row always wins."""
-    from scipy.optimize import minimize
+    """Logistic regression in which the better row always wins, by Newton's method in steps of at most 1."""
     from scipy.special import expit
 
     ridge = np.where(np.arange(table.shape[1]) < traits, TRAIT_RIDGE, POSITION_RIDGE)
-    # Columns of like curvature take the optimiser a fraction of the steps.
-    scale = (ridge + 0.2 * (abs(table).T @ weights)) ** -0.5
-
-    def loss(scaled: Numbers) -> tuple[float, Numbers]:
-        fitted = scaled * scale
-        wrong = expit(-(table @ fitted + offsets).clip(-30, 30))
-        value = ridge @ fitted**2 / 2 - weights @ np.log1p(-wrong)
-        return value, scale * (ridge * fitted - table.T @ (weights * wrong))
-
-    best = minimize(loss, np.zeros(len(ridge)), jac=True, method="L-BFGS-B", options={"maxiter": 60, "ftol": 1e-7})
-    found: Numbers = best.x * scale
-    return found
+    fitted, across = np.zeros(len(ridge)), table.T.tocsr()
+    for _ in range(MAX_STEPS):
+        wrong = expit(-(table @ fitted + offsets))
+        curvature = (across * (weights * wrong * (1 - wrong)) @ table).toarray() + np.diag(ridge)
+        step = np.linalg.solve(curvature, across @ (weights * wrong) - ridge * fitted)
+        fitted += step / max(abs(step).max(), 1)
+        if abs(step).max() < 0.05:
+            break
+    return fitted
