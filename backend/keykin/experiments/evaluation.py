@@ -1,8 +1,7 @@
 """How often each method finds keywords that an advertiser really chose, in ads that its model has not seen."""
 
 import random
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from typing import Literal, NamedTuple
 
@@ -22,10 +21,12 @@ from keykin.core.records import Ad, Query
 from keykin.experiments.views.charts import Bar, interval_bars
 from keykin.experiments.views.page import standalone_page
 from keykin.suggest.build import build_model, build_options
-from keykin.suggest.corpus import MAX_MINED_KEYWORDS, gather
+from keykin.suggest.corpus import gather
 from keykin.suggest.methods import BuildOptions
 from keykin.suggest.suggester import Suggester
 from keykin.suggest.types import Request
+from keykin.text.keywords import fold
+from keykin.text.phrases import Gist, gist_of, phrase
 
 TOP = 10
 FOLDS = 5
@@ -36,7 +37,6 @@ MIN_ADS = 5
 # One large account must not decide the result.
 MAX_CASES_PER_ADVERTISER = 5
 _RESAMPLES = 2000
-_WORD = re.compile(r"\w+")
 
 Unit = Literal["advertisers", "ads"]
 
@@ -44,6 +44,8 @@ Unit = Literal["advertisers", "ads"]
 MEASURES = [
     ("hits", f"Hits in the first {TOP}", "{:.2f}"),
     ("non_obvious_hits", "Non-obvious hits", "{:.2f}"),
+    ("finds", "Finds", "{:.2f}"),
+    ("strays", "Strays", "{:.2f}"),
     ("answered", "Answered", "{:.0%}"),
 ]
 _TITLE = "Each method on your own ads"
@@ -64,6 +66,8 @@ class Estimate(msgspec.Struct):
 class Scores(msgspec.Struct):
     hits: Estimate
     non_obvious_hits: Estimate
+    finds: Estimate
+    strays: Estimate
     answered: Estimate
 
 
@@ -88,6 +92,23 @@ class Case(NamedTuple):
     hidden: frozenset[str]
 
 
+class Outcome(NamedTuple):
+    hits: int
+    # Hits that share no word with a typed keyword.
+    non_obvious_hits: int
+    # The ad's other keywords, or close variants, that none of its advertiser's other groups has.
+    finds: int
+    # Ideas that the ad lacks and that belong elsewhere: to another of the groups, or to another place.
+    strays: int
+    answered: bool
+
+
+class OtherGroups(NamedTuple):
+    keywords: frozenset[Gist]
+    # Words in half of one group's keywords that at most a third of the groups use.
+    topics: frozenset[str]
+
+
 class Fold(NamedTuple):
     known: list[Ad]
     cases: list[Case]
@@ -105,18 +126,24 @@ def evaluate(
     # An advertiser's own queries were drawn by the very keywords that are hidden here.
     public = [query for query in queries if query.advertiser is None]
     cases: list[Case] = []
-    outcomes: dict[str, list[tuple[int, int, bool]]] = {}
-    for number, fold in enumerate(folds(ads, unit, max_cases, options.seed), 1):
+    outcomes: dict[str, list[Outcome]] = {}
+    for number, part in enumerate(folds(ads, unit, max_cases, options.seed), 1):
         progress = steps(f"Withholding part {number} of the {unit}")
-        model = build_model(gather(fold.known, public), options)
-        suggester = Suggester(model, Cache(None), options.min_advertisers)
+        model = build_model(gather(part.known, public), options)
+        suggester = Suggester(model, Cache(None), options.min_advertisers, options.lexicon)
+        own_ads = defaultdict(list)
+        for ad in part.known if unit == "ads" else ():
+            own_ads[ad.advertiser].append(ad)
+        others = {name: other_groups(own_ads[name]) for name in {case.advertiser for case in part.cases}}
         for done, method in enumerate(model.info.methods, 1):
             progress(done / (len(model.info.methods) + 1))
-            for case in fold.cases:
+            for case in part.cases:
                 answer = suggester.suggest(method, case.request, case.advertiser, blocked)
-                outcomes.setdefault(method, []).append(outcome(case, [row.keyword for row in answer.suggestions]))
+                outcomes.setdefault(method, []).append(
+                    outcome(case, [row.keyword for row in answer.suggestions], others[case.advertiser])
+                )
         progress(1)
-        cases += fold.cases
+        cases += part.cases
 
     groups = np.array([case.group for case in cases])
     tables = {method: np.array(rows, float) for method, rows in outcomes.items()}
@@ -142,7 +169,7 @@ def folds(ads: Sequence[Ad], unit: Unit, max_cases: int, seed: int) -> Iterator[
     order = sorted({group for group, _ in testable})
     if len(order) < MIN_ADS:
         raise KeykinError(
-            f"Evaluating needs {MIN_ADS} different ads with 2 to {MAX_MINED_KEYWORDS} keywords, and there are "
+            f"Evaluating needs {MIN_ADS} different ads with 2 or more keywords, and there are "
             f"{len(order)}. Add more with `keykin import ads FILE`."
         )
     chance.shuffle(order)
@@ -161,11 +188,35 @@ def folds(ads: Sequence[Ad], unit: Unit, max_cases: int, seed: int) -> Iterator[
             yield Fold([ad for group, ad in zip(groups, ads, strict=True) if group not in withheld], cases)
 
 
-def outcome(case: Case, suggested: list[str]) -> tuple[int, int, bool]:
-    """The hits, those among them that share no word with a typed keyword, and whether there was any answer."""
-    typed_words = set(_WORD.findall(" ".join(case.request.keywords)))
+def outcome(case: Case, suggested: list[str], others: OtherGroups) -> Outcome:
+    request = case.request
+    typed, wanted = set(map(gist_of, request.keywords)), set(map(gist_of, case.hidden))
+    typed_words, own_words = (
+        gist_of(" ".join(request.keywords)),
+        gist_of(fold(" ".join([*request.keywords, *case.hidden, request.title, request.description]))),
+    )
     hits = case.hidden.intersection(suggested)
-    return len(hits), sum(typed_words.isdisjoint(_WORD.findall(hit)) for hit in hits), bool(suggested)
+    shown = {gist_of(text): text for text in suggested if not any(gist_of(text) <= seed for seed in typed)}
+    strays = [
+        gist
+        for gist, text in shown.items()
+        if gist not in wanted
+        and (gist in others.keywords or (gist & others.topics | gist_of(phrase(text).place or "")) - own_words)
+    ]
+    non_obvious = sum(typed_words.isdisjoint(gist_of(hit)) for hit in hits)
+    return Outcome(len(hits), non_obvious, len(shown.keys() & wanted - others.keywords), len(strays), bool(suggested))
+
+
+def other_groups(ads: list[Ad]) -> OtherGroups:
+    groups = [set(map(gist_of, ad.keywords)) for ad in ads]
+    counts = [Counter(word for gist in group for word in gist) for group in groups]
+    spread = Counter(word for count in counts for word in count)
+    topics = (
+        word for group, count in zip(groups, counts, strict=True) for word in count if 2 * count[word] >= len(group)
+    )
+    return OtherGroups(
+        frozenset[Gist]().union(*groups), frozenset(word for word in topics if 3 * spread[word] <= len(groups))
+    )
 
 
 def estimate(values: NDArray[np.float64], groups: NDArray[np.int64]) -> Estimate:
@@ -179,7 +230,7 @@ def estimate(values: NDArray[np.float64], groups: NDArray[np.int64]) -> Estimate
 
 
 def _is_testable(ad: Ad) -> bool:
-    return 2 <= len(ad.keywords) <= MAX_MINED_KEYWORDS
+    return len(ad.keywords) >= 2
 
 
 def _case(group: int, ad: Ad, chance: random.Random) -> Case:
@@ -206,7 +257,8 @@ def how_measured(found: Evaluation) -> str:
     whose = f"of {found.advertisers:,} withheld advertisers" if found.withheld == "advertisers" else "withheld singly"
     return (
         f"Means over {found.cases:,} ads {whose}, with 95% intervals. Each method got an ad's text and up to "
-        f"{MAX_TYPED} of its keywords; a hit is another of its keywords."
+        f"{MAX_TYPED} of its keywords; a hit is another of its keywords. A find is one that had to be thought of, "
+        "as no other group of the advertiser has it. A stray belongs to another group or place."
     )
 
 

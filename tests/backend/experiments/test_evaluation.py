@@ -8,7 +8,7 @@ from scipy import stats
 from keykin.cli import keykin
 from keykin.core.errors import KeykinError
 from keykin.core.records import METHODS, Ad, Query
-from keykin.experiments.evaluation import Case, estimate, evaluate, folds, outcome
+from keykin.experiments.evaluation import Case, Outcome, estimate, evaluate, folds, other_groups, outcome
 from keykin.suggest.methods import BuildOptions
 from keykin.suggest.suggester import current_suggester
 from keykin.suggest.types import Request
@@ -20,9 +20,22 @@ def ads_of(advertisers, each, keywords):
 
 
 def test_an_outcome_worked_out_by_hand():
-    case = Case(0, "a", Request(["running shoes"]), frozenset({"trail-running", "trainers", "socks"}))
-    assert outcome(case, ["trail-running", "boots", "trainers"]) == (2, 1, True)
-    assert outcome(case, []) == (0, 0, False)
+    case = Case(0, "a", Request(["running shoes"]), frozenset({"trail-running", "trainers", "wool socks"}))
+    others = other_groups(
+        [Ad(str(n), "a", keywords) for n, keywords in enumerate([["trainers"], ["golf bags"], ["hats"]])]
+    )
+    suggested = [
+        "trail-running",
+        "trainers",
+        "sock wool",
+        "boots",
+        "hats",
+        "golf shoes",
+        "running shoes london",
+        "shoes",
+    ]
+    assert outcome(case, suggested, others) == Outcome(hits=2, non_obvious_hits=1, finds=2, strays=3, answered=True)
+    assert outcome(case, [], others) == (0, 0, 0, 0, False)
 
 
 def test_the_interval_agrees_with_students_and_does_not_narrow_when_a_group_repeats_itself():
@@ -57,11 +70,12 @@ def test_no_method_scores_on_keywords_that_only_the_withheld_ad_or_its_own_queri
 
 
 def test_a_planted_answer_is_found_for_withheld_advertisers():
-    ads = ads_of(40, 1, lambda a, _: [f"{word}{a % 2}" for word in ("qza", "wvb", "xkc")])
+    ads = ads_of(40, 1, lambda a, _: [*(f"{word}{a % 2}" for word in ("qza", "wvb", "xkc")), f"own{a}"])
     found = evaluate(ads, [], BuildOptions(), 16)
     assert (found.withheld, found.cases, found.advertisers) == ("advertisers", 16, 16)
     synonyms, legacy = found.methods["synonyms"], found.methods["legacy"]
-    assert (synonyms.hits.value, synonyms.non_obvious_hits.value, synonyms.answered.value) == (2, 2, 1)
+    assert synonyms.hits.value == synonyms.non_obvious_hits.value == synonyms.finds.value > 1
+    assert (synonyms.answered.low > 0.5, synonyms.strays.value) == (True, 0)
     assert (legacy.hits.value, legacy.answered.value) == (0, 0)
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from keykin.suggest.blend.context import Context, distinct
-from keykin.suggest.blend.index import GIST_STATISTICS, SHARED, WORD_STATISTICS
+from keykin.suggest.blend.context import Context
+from keykin.suggest.blend.index import GIST_STATISTICS, SHARED, WORD_STATISTICS, distinct
 from keykin.suggest.blend.pool import Pool
 from keykin.suggest.blend.sources import OF_IDEAS, OF_KEYWORDS, SOURCES
 from keykin.suggest.model import MISSING

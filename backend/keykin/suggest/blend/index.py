@@ -81,6 +81,14 @@ class Index:
         self.word_advertisers = arrays["word_advertisers"]
         self.gist_statistics, self.word_statistics = arrays["gist_statistics"], arrays["word_statistics"]
 
+    def having(self, word: int, parts: Ids) -> NDArray[np.bool_]:
+        """Which of these parts have the word."""
+        holders = self.all_parts.row(word)
+        found: NDArray[np.bool_] = (
+            holders.take(holders.searchsorted(parts), mode="clip") == parts if len(holders) else parts < 0
+        )
+        return found
+
     @cached_property
     def names(self) -> NDArray[np.bool_]:
         """The words that may be one advertiser's brand or town."""
@@ -162,3 +170,15 @@ def _is_a_name(word: str) -> bool:
         return False
     language = language_of([word])
     return language == "en" or zipf(word, language) < 3.3 or any(find_places([word], language))
+
+
+def distinct(numbers: Ids) -> tuple[Ids, NDArray[np.int64]]:
+    """As `np.unique` with its inverse, at a third of the cost: sorting a number with its position needs no argsort."""
+    packed = numbers.astype(np.int64) << 32 | np.arange(len(numbers))
+    packed.sort()
+    values = (packed >> 32).astype(np.int32)
+    is_first = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=is_first[1:])
+    inverse = np.empty(len(values), np.int64)
+    inverse[packed & 0xFFFFFFFF] = is_first.cumsum() - 1
+    return values[is_first], inverse

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keykin.suggest.blend.composing import is_awkward
-from keykin.suggest.blend.context import Context, distinct
+from keykin.suggest.blend.context import Context
+from keykin.suggest.blend.index import distinct
 from keykin.suggest.blend.reading import Reading
 from keykin.suggest.model import MISSING
 from keykin.suggest.reasons import Wording

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keykin.core.progress import Progress
-from keykin.suggest.blend.context import Context, Market
+from keykin.suggest.blend.context import Context
 from keykin.suggest.blend.explaining import Explainer, understood
 from keykin.suggest.blend.features import Features
 from keykin.suggest.blend.index import Index, View
+from keykin.suggest.blend.market import Market
 from keykin.suggest.blend.network import Network
 from keykin.suggest.blend.pool import Pool, make_pool
 from keykin.suggest.blend.sources import OF_IDEAS, SOURCES
@@ -70,7 +71,7 @@ class Ranker:
             return Ranking(())
         features = Features(context, pool)
         learned = network.forward(features.table.T)[0] if network else None
-        passes, is_sure = on_topic(context, pool, features, learned)
+        passes, is_vouched = on_topic(context, pool, features, learned)
         scores = _scores(pool, learned) * passes
         floor = _unassured(pool, scores).max() * (FITTED_FLOOR if network else FLOOR)
         count = np.count_nonzero(scores > floor)
@@ -78,7 +79,7 @@ class Ranker:
             np.float32
         )
         order = (-scores).argsort(kind="stable")[:count]
-        rows = Explainer(context, pool, features, order, is_sure).rows(scores)
+        rows = Explainer(context, pool, features, order, is_vouched).rows(scores)
         return Ranking(_varied(context, rows, self._sources.model.info.taste), understood(context))
 
     def _market_of(self, viewer: Viewer) -> Market:

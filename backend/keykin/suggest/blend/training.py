@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from keykin.core.progress import Progress
 from keykin.core.records import DEFAULT_ADVERTISER
-from keykin.suggest.blend.context import Context, Market
+from keykin.suggest.blend.context import Context
 from keykin.suggest.blend.features import Features
 from keykin.suggest.blend.index import Index, View
 from keykin.suggest.blend.indexing import make_index
+from keykin.suggest.blend.market import Market
 from keykin.suggest.blend.network import Example, fit
 from keykin.suggest.blend.pool import make_pool
 from keykin.suggest.blend.sources import SOURCES

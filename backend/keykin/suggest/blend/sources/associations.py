@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from keykin.suggest.blend.context import SEED, SEED_WORD, TEXT_WORD, Context
+from keykin.suggest.blend.context import Context
 from keykin.suggest.blend.index import SHARED
+from keykin.suggest.blend.near_ads import SEED, SEED_WORD, TEXT_WORD
 from keykin.suggest.blend.pool import Found
 from keykin.suggest.types import Floats, Ids
 

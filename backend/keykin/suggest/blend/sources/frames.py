@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from keykin.suggest.blend.composing import joined, likeliest, relocated, split_location
-from keykin.suggest.blend.context import Context, Group, Shape
+from keykin.suggest.blend.context import Context
+from keykin.suggest.blend.market import Group, Shape
 from keykin.suggest.blend.pool import Found, Idea
 from keykin.suggest.reasons import sibling_reason
 from keykin.text.phrases import LOCATIONS, NEARBY, PLACE, Phrase

@@ -74,7 +74,7 @@ def _fit(context: Context, text: str) -> float:
             fit = min(fit, NEW_WORD)
         else:
             is_near = (
-                context.having(word, context.near.parts[:10])
+                context.index.having(word, context.near.parts[:10])
                 & (context.near.is_own[:10] | (context.view.words[word] == SHARED))
             ).any()
             fit = min(fit, NEAR_WORD if is_near else FOREIGN_WORD)

@@ -10,7 +10,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from keykin.suggest.blend.composing import joined, likeliest, split_location
-from keykin.suggest.blend.context import Context, Group, Shape
+from keykin.suggest.blend.context import Context
+from keykin.suggest.blend.market import Group, Shape
 from keykin.suggest.blend.pool import Found, Idea
 from keykin.suggest.blend.reading import Seed
 from keykin.suggest.reasons import sibling_reason
