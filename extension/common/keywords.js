@@ -101,5 +101,5 @@ export function blockedBy(negatives) {
   };
 }
 
-/** Ad platforms read a hyphen as a space. @param {string} keyword */
-const wordsOf = (keyword) => keyword.split(/[ \-\u2010\u2011\u2013]/).filter(Boolean);
+/** Ad platforms read a hyphen as a space, and both apostrophes alike. @param {string} keyword */
+const wordsOf = (keyword) => keyword.replaceAll("’", "'").split(/[ \-\u2010\u2011\u2013]/).filter(Boolean);
