@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from keykin.core.records import DEFAULT_ADVERTISER, Ad, Query
 from keykin.suggest.account import AccountFacts, judge_search_terms, pack_accounts
+from keykin.suggest.figures import Ledger
 from keykin.suggest.model import pack_strings
 from keykin.suggest.types import Arrays, Ids
 
@@ -42,6 +43,7 @@ class Corpus:
     # The ads that count towards making a keyword shared; see `_trusted`.
     trusted: NDArray[np.bool_]
     accounts: dict[str, AccountFacts]
+    figures: Arrays
     queries: list[str]
     public_searches: NDArray[np.int64]
     # Advertiser by query.
@@ -73,6 +75,7 @@ class Corpus:
             **pack_strings("queries", self.queries),
             **pack_strings("ad_ids", self.ad_ids),
             **pack_accounts(self.advertisers, self.accounts),
+            **self.figures,
             "advertiser_counts": self.advertiser_counts(min_advertisers),
             "vouched.starts": vouched.indptr,
             "vouched.ids": vouched.indices,
@@ -108,8 +111,9 @@ def gather(
             titles.append(ad.title)
             descriptions.append(ad.description)
 
+    ledger = Ledger()
     for advertiser, rows in groupby(search_terms, lambda row: row.advertiser):
-        judge_search_terms(rows, accounts[advertiser])
+        judge_search_terms(ledger.noting(advertiser, rows), accounts[advertiser])
 
     logged = [
         (-1 if query.advertiser is None else advertiser_ids[query.advertiser], query_ids[query.text], query.searches)
@@ -135,6 +139,7 @@ def gather(
         owned=owned,
         trusted=_trusted(matrix, owner, owned, mined),
         accounts=dict(accounts),
+        figures=ledger.arrays(estimates, keyword_totals),
         queries=list(query_ids),
         public_searches=np.bincount(query[~own], searches[~own], len(query_ids)).astype(np.int64),
         own_searches=sp.csr_array((searches[own], (searcher[own], query[own])), (len(advertiser_ids), len(query_ids))),

@@ -29,6 +29,9 @@ _ONE: Wording = {"en": "used by 1 advertiser", "pt": "usada por 1 anunciante"}
 _MANY: Wording = {"en": "used by {} advertisers", "pt": "usada por {} anunciantes"}
 _SEARCHED: Wording = {"en": "searched for {} times", "pt": "pesquisada {} vezes"}
 _SEARCHED_ONCE: Wording = {"en": "searched for once", "pt": "pesquisada uma vez"}
+# In place of `searched`, where the count is of impressions or is an estimate.
+IN_SEARCH_TERMS: Wording = {"en": "one of your search terms", "pt": "um dos seus termos de pesquisa"}
+IN_PLANNER: Wording = {"en": "listed by Keyword Planner", "pt": "listada pelo Planejador de palavras-chave"}
 
 
 def usage(advertiser_count: int, language: Language) -> str:

@@ -1,4 +1,4 @@
-"""The current model at work: rank with a method, filter, then number."""
+"""The current model at work: rank with a method, filter, add the figures, sort, then number."""
 
 from collections.abc import Iterable, Iterator, Set
 from concurrent.futures import ThreadPoolExecutor
@@ -17,12 +17,13 @@ from keykin.core.records import DEFAULT_LIMIT, DEFAULT_METHOD, MAX_LIMIT, Keywor
 from keykin.core.settings import RewriteSettings, from_environment
 from keykin.suggest import reasons
 from keykin.suggest.account import Accounts
+from keykin.suggest.figures import Figures, has_figures, in_order
 from keykin.suggest.legacy.thesaurus import Thesaurus, pack_thesaurus, thesaurus_files
 from keykin.suggest.methods import BuildOptions, Ranker, Sources, ranker
 from keykin.suggest.model import MISSING, Model, Strings, model_folder
 from keykin.suggest.neighbourhoods import EDGE, Neighbourhoods
 from keykin.suggest.privacy import Privacy
-from keykin.suggest.types import Answer, Request, Rules, Suggestion
+from keykin.suggest.types import Answer, Request, Rules, Sort, Suggestion
 from keykin.text.encoder import Encoder
 from keykin.text.keywords import Keyword, Negatives, parse_usable, positives
 from keykin.text.meanings import Lexicon
@@ -39,6 +40,7 @@ class Suggester:
         texts = Strings(arrays, "keywords"), Strings(arrays, "queries")
         self.sources = Sources(model, *texts, Neighbourhoods(model, cache), Accounts(arrays), lexicon or Lexicon())
         self.default_method = DEFAULT_METHOD if DEFAULT_METHOD in self.info.methods else self.info.methods[0]
+        self._figures = Figures(arrays) if has_figures(arrays) else None
         self._rankers: dict[str, Ranker] = {}
 
     def suggest(self, method: str, request: Request, advertiser: str, blocked: Set[str] = frozenset()) -> Answer:
@@ -52,11 +54,16 @@ class Suggester:
         if unwanted := self.sources.accounts.of(viewer.advertiser).unwanted_gists:
             rows = (row for row in rows if gist_of(row.keyword) not in unwanted)
         suggestions = list(islice(_new_first(rows), request.limit))
-        for rank, suggestion in enumerate(suggestions, 1):
-            suggestion.rank = rank
         for suggestion in suggestions if method == "blend" and len(self.sources.queries) else ():
             if (query := self.sources.queries.find(suggestion.keyword)) != MISSING:
                 suggestion.searches = int(viewer.searches[query]) or None
+        if self._figures:
+            self._figures.attach(suggestions, advertiser, request.language)
+        # Before they are numbered, so that a rank is the place at which the idea is seen.
+        if request.sort:
+            suggestions = in_order(suggestions, request.sort)
+        for rank, suggestion in enumerate(suggestions, 1):
+            suggestion.rank = rank
         if suggestions:
             return Answer(suggestions, understood=list(ranking.understood))
         why = reasons.ALL_FILTERED if first else reasons.NOTHING_RELATED if request.keywords else reasons.NO_KEYWORDS
@@ -91,6 +98,7 @@ class Draft(msgspec.Struct, kw_only=True, gc=False):
     rules: Rules = Rules()
     limit: Annotated[int, msgspec.Meta(ge=1, le=MAX_LIMIT)] | None = None
     language: Language = "en"
+    sort: Sort | None = None
 
     def request(self) -> Request:
         parsed = parse_usable(self.keywords)
@@ -105,6 +113,7 @@ class Draft(msgspec.Struct, kw_only=True, gc=False):
             limit=self.limit or DEFAULT_LIMIT,
             language=self.language,
             url=self.url or "",
+            sort=self.sort,
         )
 
 

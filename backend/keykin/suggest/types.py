@@ -1,6 +1,7 @@
 """What goes into a method and what comes out."""
 
 from collections.abc import Iterable, Mapping
+from datetime import date
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -13,6 +14,9 @@ from keykin.text.keywords import Keyword
 Arrays = Mapping[str, NDArray[Any]]
 Ids = NDArray[np.int32]
 Floats = NDArray[np.float32]
+
+Competition = Literal["low", "medium", "high"]
+Sort = Literal["volume", "bid", "competition", "impressions", "clicks", "cost", "conversions", "searches", "theme"]
 
 
 class Rules(msgspec.Struct, omit_defaults=True, frozen=True):
@@ -46,6 +50,42 @@ class Request(msgspec.Struct, omit_defaults=True, gc=False):
     language: Language = "en"
     url: str = ""
     outside: list[OutsideIdea] = []
+    sort: Sort | None = None
+
+
+class MarketFigures(msgspec.Struct, omit_defaults=True, gc=False):
+    """Keyword Planner's searches a month and top-of-page bids, from the advertiser's own file or a public one."""
+
+    source: Literal["planner", "public_planner"]
+    volume: int | None = None
+    low_bid: float | None = None
+    high_bid: float | None = None
+    competition: Competition | None = None
+    currency: str | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+
+
+class OwnFigures(msgspec.Struct, omit_defaults=True, gc=False):
+    """The advertiser's results, as a search term or else as a keyword. With no days, over all that was imported."""
+
+    source: Literal["search_terms", "keywords"]
+    clicks: int
+    impressions: int | None = None
+    cost: float | None = None
+    conversions: float | None = None
+    currency: str | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+
+
+class Forecast(msgspec.Struct, omit_defaults=True, gc=False):
+    """The least and the most to expect in 30 days."""
+
+    basis: Literal["results", "planner"]
+    clicks: tuple[float, float]
+    cost: tuple[float, float] | None = None
+    currency: str | None = None
 
 
 class Suggestion(msgspec.Struct, omit_defaults=True, gc=False):
@@ -56,11 +96,15 @@ class Suggestion(msgspec.Struct, omit_defaults=True, gc=False):
     overlap: int | None = None
     non_obvious: bool = False
     sense: str | None = None
+    # Its count in a plain query log.
     searches: int | None = None
     source: str | None = None
     theme: str | None = None
     # The ids of the advertiser's other ads that have it, or a close variant.
     already_in: list[str] | None = None
+    market: MarketFigures | None = None
+    own: OwnFigures | None = None
+    forecast: Forecast | None = None
 
 
 class Meaning(msgspec.Struct):
