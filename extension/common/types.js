@@ -9,7 +9,17 @@
  * @property {string} [sense]
  * @property {number} [searches]
  * @property {string[]} [already_in] The ids of the advertiser's other ads that have it.
+ * @property {string} [theme] The heading of the ad's page that it stands under.
+ * @property {MarketFigures} [market]
+ * @property {OwnFigures} [own]
+ * @property {Forecast} [forecast]
  */
+
+/** @typedef {{source: string, currency?: string, first_day?: string, last_day?: string}} Origin */
+/** @typedef {Origin & {volume?: number, low_bid?: number, high_bid?: number, competition?: string}} MarketFigures */
+/** @typedef {Origin & {clicks: number, impressions?: number, cost?: number, conversions?: number}} OwnFigures */
+/** @typedef {[low: number, high: number]} Range */
+/** @typedef {{basis: string, clicks: Range, cost?: Range, currency?: string}} Forecast For 30 days. */
 
 /**
  * @typedef {object} Round
@@ -17,7 +27,12 @@
  * @property {Suggestion[]} suggestions
  * @property {string} [reason] Why the list is empty.
  * @property {{keyword: string, meaning: string}[]} [understood]
+ * @property {boolean} [pending] Outside ideas are on their way.
+ * @property {string[]} [problems] Why an outside source gave none.
+ * @property {string} [sort] The order that it was asked for in.
  */
+
+/** @typedef {{iteration: number, arrived: boolean, pending: boolean, problems: string[]}} Arrival Of outside ideas. */
 
 /**
  * @typedef {object} Rewrite

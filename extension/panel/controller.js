@@ -7,6 +7,7 @@ import { accounts } from "./features/accounts.js";
 import { corrections } from "./features/corrections.js";
 import { ideas } from "./features/ideas.js";
 import { limits } from "./features/limits.js";
+import { outside } from "./features/outside.js";
 import { rewrites } from "./features/rewrites.js";
 import { rounds } from "./features/rounds.js";
 import { saving } from "./features/saving.js";
@@ -29,7 +30,7 @@ import { View } from "./view/view.js";
 /** @type {PageFeature[]} */
 const PAGE_FEATURES = [accounts, saving, corrections, limits];
 /** @type {SessionFeature[]} */
-const SESSION_FEATURES = [ideas, rewrites, seen, rounds];
+const SESSION_FEATURES = [ideas, rewrites, outside, seen, rounds];
 const PAUSE_MS = 100;
 
 export class Controller {

@@ -4,6 +4,8 @@
 /** @import { Values } from "./preferences.js" */
 /** @import { Save } from "./state.js" */
 
+/** @typedef {{url?: string, sort?: string}} Choices The page to take ideas from, and the list's order. */
+
 /**
  * @typedef {object} Happenings Each with its arguments.
  * @property {[typed: string[]]} keywords The field's keywords have been read.
@@ -15,7 +17,8 @@
  * @property {[round: Round]} round It is on screen.
  * @property {[save: Save]} published
  * @property {[]} leaving The page is closing.
- * @property {[request?: object]} more The user asks for a round. `request` is added to what is sent.
+ * @property {[choices?: Choices]} more The user asks for a round. `choices` also hold for the session's later ones.
+ * @property {[]} outdated A new round would have more, though the user has not asked for one.
  * @property {[suggestions: Suggestion[]]} accept
  * @property {[keywords: string[]]} undo
  * @property {[suggestion: Suggestion, dismissed: boolean]} dismiss

@@ -3,7 +3,7 @@
 import { uuid } from "../common/ids.js";
 import { parseKeyword, positivesOf, withMarks } from "../common/keywords.js";
 
-/** @import { Host, Letter, Reply, Round } from "../common/types.js" */
+/** @import { Arrival, Host, Letter, Reply, Round } from "../common/types.js" */
 /** @import { Change } from "../editors/contract.js" */
 
 /** @typedef {{iteration: number, rank: number, source?: "rewrite", original?: string}} Offer Where it was shown. */
@@ -186,12 +186,17 @@ export class Session {
     this.iteration = iteration;
   }
 
+  /** @returns {Promise<Reply<Arrival>>} */
+  outside() {
+    return this.#call("outside");
+  }
+
   /** @param {string} keyword @returns {Promise<Reply<{rewrites: {keyword: string, snippet?: string}[]}>>} */
   rewrites(keyword) {
     return this.#call("rewrites", { keyword, only_if_rare: true });
   }
 
-  /** @param {string} action @param {object} body @returns {Promise<Reply<any>>} */
+  /** @param {string} action @param {object} [body] @returns {Promise<Reply<any>>} */
   async #call(action, body) {
     if (!this.account) return { fault: "unconfigured" };
     return this.#backend.call(action, { account: this.account, session: this.id, body });

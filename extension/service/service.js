@@ -26,7 +26,7 @@ const SHARED_FILES = /^(_locales\/\w+\/messages\.json|(common|panel\/view)\/\w+\
 export function createService(getAccess, onBacklog = () => {}) {
   const outbox = new Outbox(getAccess, onBacklog);
 
-  /** @param {string} account @param {string} method @param {string} path @param {object} body */
+  /** @param {string} account @param {string} method @param {string} path @param {object} [body] */
   async function requestAs(account, method, path, body) {
     const credentials = await credentialsFor(await getAccess(), account);
     return credentials ? request(credentials, method, path, body) : /** @type {const} */ ({ fault: "unconfigured" });
@@ -69,6 +69,7 @@ export function createService(getAccess, onBacklog = () => {}) {
     receipt: ({ session }) => outbox.receipt(session),
     open: ({ account, session, body }) => requestAs(account, "PUT", sessionPath(session), body),
     round: ({ account, session, body }) => requestAs(account, "POST", `${sessionPath(session)}/rounds`, body),
+    outside: ({ account, session }) => requestAs(account, "GET", `${sessionPath(session)}/outside`),
     rewrites: ({ account, body }) => requestAs(account, "POST", "/v1/rewrites", body),
     preferences: async (_, origin) => ({ value: (await recall(`site:${origin}`)) ?? {} }),
     async prefer({ change }, origin) {

@@ -1,24 +1,19 @@
 """The whole path in the demo editor, with the extension and with the script tag."""
 
-import threading
 from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
-from werkzeug.serving import make_server
 
 from browser.kit.chromium import launch
 from browser.kit.panel import Panel, accessibility_violations, eventually
-from keykin.app import create_app
+from browser.kit.servers import serving_demo
 
 
 @pytest.fixture(scope="module")
 def demo(served, token):
-    server = make_server("127.0.0.1", 0, create_app(served, demo_token=token), threaded=True)
-    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-    yield f"http://127.0.0.1:{server.server_port}"
-    server.shutdown()
-    server.server_close()
+    with serving_demo(served, token) as url:
+        yield url
 
 
 def three_rounds(page, log):

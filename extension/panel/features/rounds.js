@@ -5,6 +5,7 @@ import { uuid } from "../../common/ids.js";
 
 /** @import { Round } from "../../common/types.js" */
 /** @import { SessionFeature } from "../controller.js" */
+/** @import { Choices } from "../events.js" */
 
 /** @typedef {{id: string, trigger: "typed" | "requested"}} Request A retry keeps the id. */
 
@@ -21,11 +22,13 @@ export function rounds(panel, session, signal) {
   /** An answer that waits to be shown. @type {{round: Round, request: Request} | undefined} */
   let held;
   let loading = false;
+  /** @type {Choices} */
+  const choices = {};
 
-  /** @param {Request["trigger"]} trigger @param {object} [extra] */
-  function want(trigger, extra) {
+  /** @param {Request["trigger"]} trigger */
+  function want(trigger) {
     failed = undefined;
-    if (wanted?.trigger !== "requested" || trigger === "requested") wanted = { ...extra, id: uuid(), trigger };
+    if (wanted?.trigger !== "requested" || trigger === "requested") wanted = { id: uuid(), trigger };
     advance();
   }
 
@@ -44,11 +47,15 @@ export function rounds(panel, session, signal) {
   async function ask(request) {
     wanted = failed = undefined;
     loading = true;
-    const reply = await session.round({ ...panel.editor.roundContext(), limit: DEPTH, language, ...request });
+    // Sending a URL fetches it, so another one needs another click.
+    if (choices.url && choices.url !== panel.editor.readContext().url) choices.url = undefined;
+    const { sort } = choices;
+    const context = { ...panel.editor.roundContext(), ...choices };
+    const reply = await session.round({ ...context, limit: DEPTH, language, ...request });
     loading = false;
     if (signal.aborted) return;
     if (reply.fault) failed = request;
-    else held = { round: reply.value, request };
+    else held = { round: { ...reply.value, sort }, request };
     panel.update(reply);
     advance();
   }
@@ -64,10 +71,12 @@ export function rounds(panel, session, signal) {
   events.on(signal, {
     keywords: (typed) => typed.length && want("typed"),
     free: advance,
-    more(extra) {
+    outdated: () => want("typed"),
+    more(chosen) {
+      Object.assign(choices, chosen);
       panel.editor.field.finish();
       panel.editor.field.sync();
-      if (!signal.aborted) want("requested", extra);
+      if (!signal.aborted) want("requested");
     },
     connection: () => failed && !loading && !panel.connection.trouble && ask(failed),
   });

@@ -4,11 +4,8 @@ export class Aim {
   #pressing = false;
   #inList = false;
 
-  /**
-   * @param {HTMLElement} panel @param {HTMLElement} list
-   * @param {() => void} onFree @param {AbortSignal} signal
-   */
-  constructor(panel, list, onFree, signal) {
+  /** @param {HTMLElement} list @param {() => void} onFree @param {AbortSignal} signal */
+  constructor(list, onFree, signal) {
     /** @type {(target: EventTarget, types: string[], listener: (event: Event) => unknown) => void} */
     const on = (target, types, listener) =>
       types.forEach((type) => target.addEventListener(type, listener, { capture: true, passive: true, signal }));
@@ -28,9 +25,9 @@ export class Aim {
     on(list, ["pointermove", "pointerdown", "keydown"], () => (this.#inList = true));
     on(list, ["pointerleave"], (event) => event.target === list && leave());
     on(list, ["focusout"], () => setTimeout(() => list.matches(":hover, :focus-within") || leave()));
-    // Someone who is typing elsewhere has merely left the pointer lying there.
+    // Someone who is typing elsewhere has merely left the pointer lying there. The list hears its own keys after this.
     on(window, ["keydown", "beforeinput"], (event) => {
-      if (event.isTrusted && event.target !== panel) this.#inList = false;
+      if (event.isTrusted) this.#inList = false;
     });
   }
 

@@ -1,10 +1,11 @@
-// The list of one round, with its filter, selection and "Show more".
+// The list of one round, with its filter, order, selection and "Show more".
 
 import { all, fill, h } from "../../common/dom.js";
 import { t } from "../../common/i18n.js";
 import { icon } from "../../common/icons.js";
 import { fold } from "../../common/keywords.js";
 import { button, iconButton, select } from "./controls.js";
+import { origins, sortsFor } from "./figures.js";
 import { Row } from "./row.js";
 
 /** @import { Round, Suggestion } from "../../common/types.js" */
@@ -51,6 +52,8 @@ export class Ideas {
     title: t("selectAll"),
     change: () => this.#selectAll(),
   });
+  /** Another order is another round, so that each row's rank is its place on screen. */
+  #sort = select(t("sort"), [], (sort) => this.#emit("more", { sort: sort || undefined }));
   #about = h("div", { class: "about" });
   #items = h("ol", {
     "aria-label": t("listName"),
@@ -67,12 +70,14 @@ export class Ideas {
     this.#onSelection = onSelection;
     const matchTypes = ["broad", "phrase", "exact"].map((match) => /** @type {[string, string]} */ ([match, t(match)]));
     this.match = select(t("matchType"), matchTypes, (match) => emit("prefer", { match }));
+    this.#sort.className = "sort";
     const copy = iconButton("copy", t("copy"), () => say(this.#copy()));
     const tools = h(
       "div",
       { class: "tools" },
       this.#all,
       h("div", { class: "filter" }, icon("search"), this.#filter),
+      this.#sort,
       this.match,
       copy,
     );
@@ -100,6 +105,7 @@ export class Ideas {
     this.#built.clear();
     this.#stateOf = () => "open";
     this.list.classList.toggle("long", (round?.suggestions.length ?? 0) > SHORT);
+    this.#drawSorts();
     this.#drawAbout();
     this.#draw();
     this.list.scrollTop = 0;
@@ -123,16 +129,22 @@ export class Ideas {
     );
     const rows = matching.slice(0, this.#limit).map((suggestion) => this.#rowFor(suggestion));
     if (rows.length !== this.#rows.length || rows.some((row, index) => row !== this.#rows[index])) {
-      fill(this.#items, ...rows.map((row) => row.element));
+      fill(this.#items, ...rows.flatMap((row, index) => [this.#heading(row, rows[index - 1]), row.element]));
     }
     this.#rows = rows;
     this.#onScreen.takeRecords();
     this.#onScreen.disconnect();
-    // A row that the filter brings up says nothing about those ranked above it.
-    if (!words.length) for (const { element } of rows) this.#onScreen.observe(element);
+    // A row that the filter or a sense brings up says nothing about those ranked above it.
+    if (!words.length && !this.#sense) for (const { element } of rows) this.#onScreen.observe(element);
     this.#none.hidden = rows.length > 0;
     this.#more.hidden = matching.length <= this.#limit;
     this.mark();
+  }
+
+  /** Ideas with no theme come last. @param {Row} row @param {Row} [above] */
+  #heading({ suggestion: { theme } }, above) {
+    const isFirst = this.#round?.sort === "theme" && theme !== above?.suggestion.theme;
+    return isFirst && h("li", { class: "theme", dir: "auto" }, theme ?? t("noTheme"));
   }
 
   /** @param {Suggestion} suggestion */
@@ -170,7 +182,15 @@ export class Ideas {
     for (const [sense, chip] of this.#chips) chip.setAttribute("aria-pressed", String(sense === chosen));
   }
 
-  /** What the backend took the keywords to mean, and a choice of senses where there are several. */
+  #drawSorts() {
+    const { suggestions = [], sort = "" } = this.#round ?? {};
+    const sorts = sortsFor(suggestions);
+    fill(this.#sort, ...["", ...sorts].map((value) => h("option", { value }, t(`sort_${value || "best"}`))));
+    this.#sort.value = sorts.includes(sort) ? sort : "";
+    this.#sort.hidden = !sorts.length;
+  }
+
+  /** What the backend took the keywords to mean, where the figures come from, and a choice of senses where there are several. */
   #drawAbout() {
     const { suggestions = [], understood = [] } = this.#round ?? {};
     const senses = [...new Set(suggestions.flatMap(({ sense }) => sense || []))];
@@ -185,8 +205,10 @@ export class Ideas {
     this.#chips = new Map(["", ...senses].map((sense) => [sense, chipFor(sense)]));
     this.#choose("");
     const meanings = understood.slice(-2).map(({ keyword, meaning }) => t("understood", keyword, meaning));
+    const sources = origins(suggestions).join(" · ");
     fill(
       this.#about,
+      sources && h("p", { class: "origins" }, sources),
       meanings.length > 0 && h("p", { class: "understood" }, meanings.join(" ")),
       senses.length > 1 &&
         h("div", { class: "chips", role: "group", "aria-label": t("senses") }, ...this.#chips.values()),
@@ -210,6 +232,9 @@ export class Ideas {
     const ticked = open.filter((row) => row.isSelected).length;
     this.#all.checked = ticked > 0 && ticked === open.length;
     this.#all.indeterminate = ticked > 0 && ticked < open.length;
+    // The new round would take the ticks away.
+    this.#sort.disabled = this.selection.length > 0;
+    this.#sort.title = t(this.#sort.disabled ? "sortLocked" : "sort");
     this.#onSelection();
   }
 

@@ -69,6 +69,21 @@ export function emptyNotice(reason) {
   return notice("", "search", t("emptyTitle"), reason || t("emptyText"));
 }
 
+/**
+ * What outside sources have to say, above the one thing that can be done about it.
+ * @param {{hasPage: boolean, pending: boolean, arrived: boolean, problems: string[]}} state
+ * @param {{readPage: () => void, showArrived: () => void}} actions
+ */
+export function outsideNotices({ hasPage, pending, arrived, problems }, { readPage, showArrived }) {
+  const status = (/** @type {string} */ name) => h("span", {}, t(name));
+  const bar = arrived
+    ? notice("outside arrived", "spark", status("arrived"), "", button(t("showArrived"), showArrived, "primary"))
+    : pending
+      ? notice("outside", "search", status("pending"), "")
+      : hasPage && notice("outside", "page", button(t("readPage"), readPage, "quiet"), "");
+  return [...problems.map((problem) => notice("warning", "alert", h("span", {}, problem), "")), bar];
+}
+
 export function skeleton() {
   const bars = Array.from({ length: 3 }, () => h("span", { "aria-hidden": "true" }));
   return h("div", { class: "skeleton" }, h("p", {}, t("loading")), ...bars);

@@ -1,16 +1,15 @@
 // One suggestion. Whatever happens to it, it keeps its place and its height.
 
 import { fill, h } from "../../common/dom.js";
-import { language, t } from "../../common/i18n.js";
+import { t } from "../../common/i18n.js";
 import { icon } from "../../common/icons.js";
 import { button, iconButton } from "./controls.js";
+import { compact, figureLines } from "./figures.js";
 
 /** @import { Suggestion } from "../../common/types.js" */
 /** @import { Emit } from "../events.js" */
 
 /** @typedef {"open" | "added" | "typed" | "dismissed" | "blocked" | "held"} RowState */
-
-const compact = new Intl.NumberFormat(language, { notation: "compact" });
 
 /** @param {string[]} ads Ids. A name is that of the ad group, without its campaign; a made-up id says nothing. */
 function whereElse(ads) {
@@ -53,7 +52,12 @@ export class Row {
           ),
         searches ? h("span", { class: "searches" }, t("searches", compact.format(searches))) : null,
       ),
-      h("div", { class: "reason", id: `reason-${suggestion.rank}`, title: reason }, reason),
+      h(
+        "div",
+        { id: `reason-${suggestion.rank}` },
+        h("div", { class: "reason", title: reason }, reason),
+        ...figureLines(suggestion),
+      ),
     );
     this.#add.setAttribute("aria-describedby", `reason-${suggestion.rank}`);
     this.element = h("li", { class: "row" });

@@ -5,9 +5,11 @@ import { language, t } from "../../common/i18n.js";
 import { icon } from "../../common/icons.js";
 import { Aim } from "./aim.js";
 import { addStyles, button, iconButton, ignoreStrayClicks, redrawer, select } from "./controls.js";
+import { describeForecast } from "./figures.js";
 import { Ideas } from "./ideas.js";
 import { askingNotice, emptyNotice, idleNotice, skeleton, troubleNotice } from "./notices.js";
 
+/** @import { Child } from "../../common/dom.js" */
 /** @import { Account, Fault, Round } from "../../common/types.js" */
 /** @import { Emit } from "../events.js" */
 /** @import { Values } from "../preferences.js" */
@@ -19,6 +21,7 @@ import { askingNotice, emptyNotice, idleNotice, skeleton, troubleNotice } from "
  * @property {{fault: Fault, detail?: string}} [trouble]
  * @property {boolean} [loading]
  * @property {boolean} [lookingUp] A rewrite may be about to come.
+ * @property {boolean} [pending] Outside ideas may be about to come.
  * @property {boolean} [waiting] A newer list is due, and waits for the user to look away.
  * @property {string | null} [whyEmpty] Null where a rewrite has been the answer.
  * @property {boolean} [unsaved]
@@ -48,13 +51,22 @@ export class View {
   #collapsed = false;
   #saidAt = 0;
   #selected = 0;
-  #redraw = { account: redrawer(), notice: redrawer(), trouble: redrawer(), rewrites: redrawer() };
+  #redraw = {
+    account: redrawer(),
+    notice: redrawer(),
+    trouble: redrawer(),
+    rewrites: redrawer(),
+    outside: redrawer(),
+    forecast: redrawer(),
+  };
   onPinned = () => {};
 
   #account = h("div", { class: "who" });
   #pins = h("div", { class: "pins", "aria-live": "polite" });
   #notice = h("div");
   #rewrites = h("div", { "aria-live": "polite" });
+  #outside = h("div", { "aria-live": "polite" });
+  #forecast = h("details", { class: "forecast", "aria-live": "polite" });
   #trouble = h("div", { role: "alert" });
   #message = h("div", { class: "message", role: "status" });
   #announcer = h("div", { class: "unseen", role: "status" });
@@ -74,6 +86,7 @@ export class View {
     { class: "footer" },
     h("div", { class: "actions" }, this.#more, this.#addSelected, this.#message),
     h("div", { class: "small-print" }, this.#saved, this.#code, this.#form),
+    this.#forecast,
   );
 
   /** @param {{styles: string, emit: Emit, openSettings?: () => void, signal: AbortSignal}} parts */
@@ -92,6 +105,7 @@ export class View {
       this.#notice,
       this.ideas.element,
       this.#rewrites,
+      this.#outside,
       this.#trouble,
       this.#footer,
     );
@@ -107,7 +121,7 @@ export class View {
     const root = this.element.attachShadow({ mode: "open" });
     root.append(this.frame);
     addStyles(root, styles);
-    this.#aim = new Aim(this.element, this.ideas.list, () => emit("free"), signal);
+    this.#aim = new Aim(this.ideas.list, () => emit("free"), signal);
     this.#showSelection();
 
     ignoreStrayClicks(this.frame);
@@ -154,7 +168,7 @@ export class View {
     this.ideas.show(round);
     if (performance.now() - this.#saidAt > FRESH_MS) this.say("");
     const count = round.suggestions.length;
-    fill(this.#announcer, count ? t("announceRound", round.iteration, count) : t("emptyTitle"));
+    fill(this.#announcer, count ? t("announceRound", round.iteration, count) : !round.pending && t("emptyTitle"));
     this.set({ whyEmpty: round.reason ?? "" });
   }
 
@@ -164,6 +178,15 @@ export class View {
       if (this.#rewrites.matches(":focus-within")) this.#more.focus();
       fill(this.#rewrites, ...rewrites.map(draw));
       this.set({});
+    });
+  }
+
+  /** Below the list, so that no row moves. @param {{pending: boolean}} state @param {() => Child[]} draw */
+  showOutside(state, draw) {
+    this.#redraw.outside(state, () => {
+      if (this.#outside.matches(":focus-within")) this.#more.focus({ preventScroll: true });
+      fill(this.#outside, ...draw());
+      this.set({ pending: state.pending });
     });
   }
 
@@ -201,7 +224,7 @@ export class View {
     this.#collapsed = Boolean(preferences.collapsed) && this.hasField;
     this.element.toggleAttribute("floating", field === "none" && this.#pinned.has("pointing"));
     this.body.hidden = this.#collapsed || field === "none";
-    this.#toggle.hidden = this.#footer.hidden = this.#rewrites.hidden = !this.hasField;
+    this.#toggle.hidden = this.#footer.hidden = this.#rewrites.hidden = this.#outside.hidden = !this.hasField;
     this.#toggle.setAttribute("aria-expanded", String(!this.#collapsed));
     this.#toggle.ariaLabel = this.#toggle.title = t(this.#collapsed ? "expand" : "collapse");
     for (const { element, needsNoField } of this.#pinned.values()) element.hidden = !needsNoField && !this.hasField;
@@ -233,12 +256,12 @@ export class View {
   }
 
   /** @param {Shown} shown */
-  #inPlaceOfList({ field, loading, lookingUp, trouble, whyEmpty }) {
+  #inPlaceOfList({ field, loading, lookingUp, pending, trouble, whyEmpty }) {
     if (field === "unsure") return this.#pinned.has("pointing") ? "" : "asking";
     if (this.ideas.hasRound) return "";
     if (loading) return "loading";
     if (trouble || this.#rewrites.hasChildNodes()) return "";
-    if (lookingUp) return "loading";
+    if (lookingUp || pending) return "loading";
     return this.#round && whyEmpty !== null ? "empty" : "idle";
   }
 
@@ -277,9 +300,22 @@ export class View {
     this.#addSelected.textContent = t("addSelected", count);
     this.#more.classList.toggle("primary", !count);
     this.#footer.classList.toggle("selecting", count > 0);
+    this.#showForecast();
     // A list that has waited for the ticks to go may come now.
     if (this.#selected && !count) setTimeout(() => this.#emit("free"));
     this.#selected = count;
+  }
+
+  #showForecast() {
+    const forecast = describeForecast(this.ideas.selection);
+    this.#forecast.hidden = !forecast;
+    this.#redraw.forecast(forecast ?? null, () =>
+      fill(
+        this.#forecast,
+        forecast && h("summary", {}, h("strong", {}, forecast.summary), h("div", {}, forecast.coverage)),
+        forecast && h("p", {}, forecast.method),
+      ),
+    );
   }
 
   #acceptSelection() {

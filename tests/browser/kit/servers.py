@@ -8,6 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
+from werkzeug.serving import make_server
+
+from keykin.app import create_app
+
 ROOT = Path(__file__).parents[3]
 PAGES = Path(__file__).parents[1] / "pages"
 
@@ -40,6 +44,18 @@ def serving(answer):
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+@contextmanager
+def serving_demo(backend, token):
+    """The backend with its demo editor, in this process."""
+    server = make_server("127.0.0.1", 0, create_app(backend, demo_token=token), threaded=True)
+    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.server_port}"
+    finally:
+        server.shutdown()
+        server.server_close()
 
 
 def document(body, **headers):
