@@ -25,7 +25,7 @@ from support.product import Keykin, Session, http_client
 PART = "zq-4410x"
 SHOPS = ["Buy the {} Electric Kettle", "Electric Kettle {} - Free Shipping", "{} Steel Electric Kettle review"]
 BROKEN_OR_CUT_OFF = r"""() => {
-  const faults = [...document.querySelectorAll(".scroll")].filter((box) => box.scrollWidth > box.clientWidth);
+  const faults = [...document.querySelectorAll(".scroll, .kk-scroll")].filter((box) => box.scrollWidth > box.clientWidth);
   for (const table of document.querySelectorAll("table")) {
     const texts = document.createTreeWalker(table, NodeFilter.SHOW_TEXT);
     while (texts.nextNode()) {
@@ -37,7 +37,8 @@ BROKEN_OR_CUT_OFF = r"""() => {
       }
     }
   }
-  return faults.map(String);
+  faults.push(...[...document.querySelectorAll(".graph text")].filter((label) => label.getBoundingClientRect().height < 11));
+  return faults.map((fault) => fault.textContent?.trim().slice(0, 60) ?? fault);
 }"""
 
 

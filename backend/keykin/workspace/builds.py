@@ -20,7 +20,6 @@ from keykin.core.backend import Backend
 from keykin.core.errors import KeykinError
 from keykin.core.records import METHODS
 from keykin.core.settings import Settings
-from keykin.core.store.database import Store
 from keykin.suggest.model import ModelInfo, model_folder
 from keykin.workspace.store import count_catalogue_writes, has_data_to_build, turn_to_build
 
@@ -70,12 +69,6 @@ def is_building(settings: Settings) -> bool:
     return builds.is_running or (wanted and builds.minutes > 0)
 
 
-def take_in_published(store: Store) -> None:
-    if unmerged(store):
-        with changing(store):
-            pass  # Opening a change does it.
-
-
 def start_apart(settings: Settings, module: str, *arguments: str, errors: int | None = None) -> subprocess.Popen[str]:
     """Run one of Keykin's modules with these settings in a process of its own, which gives way to rounds."""
     given = {f"KEYKIN_{name.upper()}": value for name, value in msgspec.structs.asdict(settings).items()}
@@ -123,6 +116,10 @@ class Builder:
 
     def build_if_due(self) -> bool:
         self._save()
+        # Opening a change takes published ads into the catalogue. A page that did it might wait for an import.
+        if unmerged(self._backend.store):
+            with changing(self._backend.store):
+                pass
         model = self._model(model_folder(self._backend).current_version())
         if not (self._builds.minutes and self._is_due(model)):
             return False
@@ -153,7 +150,6 @@ class Builder:
 
     def _last_change(self) -> float:
         store, builds = self._backend.store, self._builds
-        take_in_published(store)
         if file := store.catalogue.file:
             log = Path(f"{file}-wal")
             return max(part.stat().st_mtime for part in (file, log) if part.exists() and part.stat().st_size)

@@ -18,7 +18,7 @@ from keykin.core.routes.forms import ROWS_A_PAGE
 from keykin.core.routes.pages import login_secret, render
 from keykin.text.keywords import fold
 from keykin.workspace.basket import Fields, open_group, save_group
-from keykin.workspace.builds import is_building, take_in_published
+from keykin.workspace.builds import is_building
 from keykin.workspace.routes import client_page, section
 from keykin.workspace.store import GroupResults, GroupRow, read_group_results, read_group_rows
 
@@ -42,7 +42,6 @@ class Listed(NamedTuple):
 def groups(backend: Backend, client: str) -> ResponseReturnValue:
     search, number = fold(forms.text("search")), forms.page_number()
     column, descending = forms.order(("name", "keywords", *_FIGURES), "name")
-    take_in_published(backend.store)
     with backend.store.catalogue.read() as connection:
         rows, places = read_group_rows(connection, client), stored_ad_groups(connection, client)
         total = len(rows)

@@ -10,7 +10,6 @@ const ad = /** @type {HTMLInputElement} */ (form.elements.namedItem("ad"));
 const draftKey = () => JSON.stringify(["keykin-draft", form.dataset.owner, ad.value || location.search]);
 const values = () => JSON.stringify(Object.fromEntries(fields.map(({ name, value }) => [name, value])));
 let savedValues = values();
-let saving = false;
 
 function keepDraft() {
   if (values() === savedValues) sessionStorage.removeItem(draftKey());
@@ -43,10 +42,11 @@ async function save() {
   ad.value = String(new FormData(fresh).get("ad"));
   // What was typed while the save was on its way is still a draft.
   const sent = Object.fromEntries(fields.map(({ name }) => [name, String(body.get(name.replace(/^old_/, "")))]));
+  const name = page.querySelector("h1")?.textContent;
   savedValues = JSON.stringify(sent);
   for (const field of fields) {
     if (field.name.startsWith("old_")) field.value = sent[field.name] ?? "";
-    if (field.hasAttribute("data-fixed-once-saved")) field.readOnly = true;
+    if (field.hasAttribute("data-fixed-once-saved")) Object.assign(field, { readOnly: true, placeholder: name });
   }
   keepDraft();
   draftNote.hidden = true;
@@ -69,8 +69,8 @@ form.addEventListener("reset", (event) => {
 });
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  if (saving) return;
-  saving = true;
+  if (form.classList.contains("saving")) return;
+  form.classList.add("saving");
   await save().catch(() => complain(form.dataset.unreachable));
-  saving = false;
+  form.classList.remove("saving");
 });
