@@ -25,8 +25,10 @@ from support.product import Keykin, Session, http_client
 PART = "zq-4410x"
 SHOPS = ["Buy the {} Electric Kettle", "Electric Kettle {} - Free Shipping", "{} Steel Electric Kettle review"]
 BROKEN_OR_CUT_OFF = r"""() => {
-  const faults = [...document.querySelectorAll(".scroll, .kk-scroll")].filter((box) => box.scrollWidth > box.clientWidth);
-  for (const table of document.querySelectorAll("table")) {
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  for (const details of all("details")) details.open = true;
+  const faults = all(".scroll, .kk-scroll").filter((box) => box.scrollWidth > box.clientWidth);
+  for (const table of all("table")) {
     const texts = document.createTreeWalker(table, NodeFilter.SHOW_TEXT);
     while (texts.nextNode()) {
       for (const word of texts.currentNode.data.matchAll(/\w+([.,]\d+)*/g)) {
@@ -37,7 +39,7 @@ BROKEN_OR_CUT_OFF = r"""() => {
       }
     }
   }
-  faults.push(...[...document.querySelectorAll(".graph text")].filter((label) => label.getBoundingClientRect().height < 11));
+  faults.push(...all(".graph text").filter((label) => label.getBoundingClientRect().height < 11));
   return faults.map((fault) => fault.textContent?.trim().slice(0, 60) ?? fault);
 }"""
 

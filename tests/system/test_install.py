@@ -16,7 +16,7 @@ def test_the_demo_and_the_extension_run_from_a_wheel(keykin, tmp_path):
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "--target", site, ROOT]
     subprocess.run(pip, check=True, capture_output=True)
     keykin.env |= {"PYTHONPATH": str(site), "PATH": str(tmp_path), "XDG_STATE_HOME": str(tmp_path / "state")}
-    where = [sys.executable, "-c", "from keykin.paths import SHARED; print(SHARED)"]
+    where = [sys.executable, "-c", "from keykin.core.settings import SHARED; print(SHARED)"]
     assert subprocess.check_output(where, env=keykin.env, text=True).startswith(str(site))
 
     keykin.run("extension", tmp_path / "made", "--backend", "http://127.0.0.1:8765", "--site", "https://ads.example")
