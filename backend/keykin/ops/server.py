@@ -26,7 +26,7 @@ from granian.log import LogLevels
 
 from keykin.core.errors import KeykinError
 from keykin.core.settings import Settings
-from keykin.suggest.suggester import current_suggester
+from keykin.suggest.suggester import built_suggester
 from keykin.workspace.builds import keep_building
 
 # Rewrites wait on outside services, so a worker needs spare threads for rounds in the meantime.
@@ -106,8 +106,7 @@ def _worker_app(settings: Settings, serving: Serving) -> WSGIApplication:
         nonlocal warmed
         # A broken model fails each round with its cause, and the next build mends it.
         with suppress(KeykinError):
-            suggester = current_suggester(backend)
-            if suggester and suggester is not warmed:
+            if (suggester := built_suggester(backend)) is not warmed:
                 suggester.warm_up()
                 warmed = suggester
 

@@ -64,8 +64,14 @@ class Suggester:
             suggestions = in_order(suggestions, request.sort)
         for rank, suggestion in enumerate(suggestions, 1):
             suggestion.rank = rank
+        if blocked:
+            for suggestion in suggestions:
+                suggestion.sense, suggestion.theme = (
+                    _cleared(one, blocked) for one in (suggestion.sense, suggestion.theme)
+                )
         if suggestions:
-            return Answer(suggestions, understood=list(ranking.understood))
+            understood = [one for one in ranking.understood if not (blocked and is_blocked(one.meaning, blocked))]
+            return Answer(suggestions, understood=understood)
         why = reasons.ALL_FILTERED if first else reasons.NOTHING_RELATED if request.keywords else reasons.NO_KEYWORDS
         return Answer([], why[request.language])
 
@@ -205,6 +211,11 @@ def _new_first(rows: Iterator[Suggestion]) -> Iterator[Suggestion]:
 def is_blocked(keyword: str, blocked: Set[str]) -> bool:
     """Blocking "casino" also blocks "online casino" and "casino-night", but not "casinos"."""
     return bool(_as_negatives(frozenset(blocked)).blocking(keyword))
+
+
+def _cleared(label: str | None, blocked: Set[str]) -> str | None:
+    """A heading of the list without the keywords in it that are blocked."""
+    return label and (", ".join(part for part in label.split(", ") if not is_blocked(part, blocked)) or None)
 
 
 @lru_cache(4)

@@ -17,59 +17,11 @@ PLACE, NEARBY = "@", "@near"
 LOCATIONS = frozenset([PLACE, NEARBY])
 
 # In any of the languages. Those that are also English words or names, such as "die" and "la", are not among them.
-FUNCTION_WORDS = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "of",
-        "for",
-        "to",
-        "in",
-        "on",
-        "at",
-        "by",
-        "with",
-        "and",
-        "de",
-        "da",
-        "das",
-        "dos",
-        "em",
-        "na",
-        "para",
-        "com",
-        "del",
-        "el",
-        "los",
-        "las",
-        "en",
-        "con",
-        "por",
-        "du",
-        "des",
-        "les",
-        "et",
-        "au",
-        "aux",
-        "pour",
-        "avec",
-        "à",
-        "der",
-        "das",
-        "und",
-        "für",
-        "von",
-        "mit",
-        "im",
-        "di",
-        "della",
-        "het",
-        "een",
-        "voor",
-        "van",
-    ]
-)
+_FUNCTION_WORDS = """
+a an the of for to in on at by with and de da das dos em na para com del el los las en con por
+du des les et au aux pour avec à der und für von mit im di della het een voor van
+"""
+FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 _PARTS_OF_TOWN = {"north", "south", "east", "west", "central", "downtown", "greater", "northern", "southern"}
 
 

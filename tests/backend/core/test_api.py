@@ -25,9 +25,9 @@ def test_the_openapi_document_is_current(backend):
     assert json.loads(DOCUMENT.read_text()) == generated, "run: python -m keykin.web.openapi"
 
 
-def test_before_the_first_build_health_and_rounds_say_so(backend, client):
+def test_before_the_first_build_health_says_so_and_rounds_are_answered(backend, client):
     assert client.get("/health").json == {"status": "degraded", "model": None, "database": "ok", "cache": "ok"}
-    assert "keykin build" in Session(client, create_token(backend.store, "advertiser", None)).round("shoes")["reason"]
+    assert Session(client, create_token(backend.store, "advertiser", None)).round("shoes")["suggestions"]
 
 
 @pytest.mark.parametrize(

@@ -82,12 +82,14 @@ def leaks_in(market, suggester, min_advertisers):
                 leaks += [(*leak, method, request, viewer) for leak in inspector.leaks(request, answer)]
     assert min(answered.values()) >= 20
 
-    # Mending a typo in words that all may see can happen to spell a hidden phrase. That tells nothing, so long as
-    # the same is said in a market where nobody uses the phrase.
-    if suspects := {text for kind, text, *_ in leaks if kind == "phrase"}:
+    # Mending a typo or composing from words that the viewer may see can happen to spell a hidden phrase.
+    # That tells nothing, so long as the same is said in a market where nobody uses the phrase.
+    for viewer in {leak[-1] for leak in leaks if leak[0] == "phrase"}:
+        doubtful = [leak for leak in leaks if leak[0] == "phrase" and leak[-1] == viewer]
+        suspects = {leak[1] for leak in doubtful}
         model = build_model(gather(*market.without(suspects)), BuildOptions(suggester.info.min_advertisers))
         ask = Suggester(model, Cache(None), min_advertisers).suggest
-        leaks = [leak for leak in leaks if leak[0] != "phrase" or leak[1] not in phrases_in(ask(*leak[2:]))]
+        leaks = [leak for leak in leaks if leak not in doubtful or leak[1] not in phrases_in(ask(*leak[2:]))]
     return leaks
 
 

@@ -51,6 +51,7 @@ def test_hidden_keywords_do_not_crowd_out_shared_ones():
     for_owner = [row.keyword for row in suggest("private 0", to="big")]
     assert len(for_owner) == 100
     assert all(keyword.startswith("private") for keyword in for_owner)
-    for_others = [row.keyword for row in suggest("private 0")]
+    assert not suggest("private 0")
+    for_others = [row.keyword for row in suggest("context 0")]
     assert for_others
     assert set(for_others) <= set(context)

@@ -31,6 +31,7 @@ from keykin.sessions.store.experiments import Experiment, add_experiment
 from keykin.suggest.build import build_model
 from keykin.suggest.corpus import gather
 from keykin.suggest.methods import BuildOptions
+from keykin.suggest.suggester import open_lexicon
 
 DEMO_ADVERTISER = "demo"
 _ROLES: tuple[Role, ...] = ("advertiser", "admin")
@@ -46,7 +47,7 @@ GRADE_WEIGHTS = (0, 2, 8, 3, 1)
 
 
 def open_demo(settings: Settings, steps: Steps, *, fresh: bool = False) -> dict[Role, str]:
-    """Fill the demo's home unless it is whole, and give its tokens: the same as last time, while they are valid."""
+    """Fill the demo's home unless it is complete, and give its tokens: the same as last time, while they are valid."""
     # Written last, so a home without it was left half filled.
     file = settings.home / "tokens.json"
     tokens = msgspec.json.decode(file.read_bytes(), type=dict[Role, str]) if file.exists() and not fresh else {}
@@ -64,8 +65,10 @@ def open_demo(settings: Settings, steps: Steps, *, fresh: bool = False) -> dict[
 
 
 def load_demo(backend: Backend, steps: Steps) -> None:
-    # Most of a first run is compiling, and a process compiles on one core only.
-    other_core = multiprocessing.get_context("spawn").Process(target=_compile, args=["blend"], daemon=True)
+    # Most of a first run is compiling and reading word lists, and a process does that on one core only.
+    other_core = multiprocessing.get_context("spawn").Process(
+        target=_prepare_blend, args=[backend.settings], daemon=True
+    )
     other_core.start()
     loading = steps("Loading made-up ads, queries, documents and traffic")
     with changing(backend.store) as connection:
@@ -79,6 +82,11 @@ def load_demo(backend: Backend, steps: Steps) -> None:
     other_core.join()
     compiling(1)
     build(backend, steps=steps)
+
+
+def _prepare_blend(settings: Settings) -> None:
+    open_lexicon(Backend(settings)).meanings()
+    _compile("blend")
 
 
 def _compile(method: str) -> None:

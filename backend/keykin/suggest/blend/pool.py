@@ -18,6 +18,8 @@ from keykin.text.phrases import Gist, gist_of
 
 # Besides the ideas that come as text, this many of the market's keywords are described and scored.
 SHORTLIST = 200
+# Past this many keywords in the ad, it is quicker to test each candidate than to look them all up.
+MAX_TAKEN = 2000
 
 Columns = Mapping[str, NDArray[np.floating]]
 
@@ -60,13 +62,13 @@ class Pool(NamedTuple):
 
 
 def make_pool(context: Context, found: Mapping[str, Found]) -> Pool:
-    """Each source of ideas gets a column of its own name, with its chances. `promise` picks the market's shortlist."""
+    """A source of ideas gets a column of its own name, with its chances. `rough_score` picks the shortlist."""
     ideas, sources, words, rows_by_source = _merged(found, context.ad)
     numbers = context.view.find_gists(words) if words else np.empty(0, np.int32)
     # A text that the market lacks gets a number of its own after the market's.
     beyond = len(context.view.gists)
     own_numbers = np.where(numbers == MISSING, beyond + np.arange(len(numbers), dtype=np.int32), numbers)
-    taken = context.view.find_gists(context.ad.taken) if len(context.ad.taken) <= 2000 else np.empty(0, np.int32)
+    taken = context.view.find_gists(context.ad.taken) if len(context.ad.taken) <= MAX_TAKEN else np.empty(0, np.int32)
     gists, row = distinct(np.concatenate([own_numbers, taken, *(one.gists for one in found.values())]))
     text_rows, taken_rows, at = (
         row[: len(numbers)],
@@ -74,7 +76,7 @@ def make_pool(context: Context, found: Mapping[str, Found]) -> Pool:
         len(numbers) + len(taken),
     )
 
-    columns: dict[str, NDArray[np.floating]] = {"promise": np.zeros(len(gists))}
+    columns: dict[str, NDArray[np.floating]] = {"rough_score": np.zeros(len(gists))}
     for name, one in found.items():
         if one.ideas:
             given, kept = rows_by_source[name]
@@ -85,12 +87,12 @@ def make_pool(context: Context, found: Mapping[str, Found]) -> Pool:
             _add(columns, row[at : at + len(one.gists)], len(gists), one.sums, one.peaks)
             at += len(one.gists)
 
-    promise = columns.pop("promise")
-    promise[taken_rows] = promise[text_rows] = 0
-    promise[context.view.gists.take(gists, mode="clip") == 0] = 0
-    best = np.flatnonzero(promise)
+    rough_score = columns.pop("rough_score")
+    rough_score[taken_rows] = rough_score[text_rows] = 0
+    rough_score[context.view.gists.take(gists, mode="clip") == 0] = 0
+    best = np.flatnonzero(rough_score)
     if len(best) > SHORTLIST:
-        best = np.sort(best[promise[best].argpartition(-SHORTLIST)[-SHORTLIST:]])
+        best = np.sort(best[rough_score[best].argpartition(-SHORTLIST)[-SHORTLIST:]])
     rows = np.concatenate([text_rows, best])
     table = np.array(list(columns.values()), np.float32).reshape(len(columns), len(gists))[:, rows]
     return Pool(ideas, sources, words, np.concatenate([numbers, gists[best]]), dict(zip(columns, table, strict=True)))

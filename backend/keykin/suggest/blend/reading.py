@@ -87,12 +87,17 @@ class Reading:
         return [place for place, _ in named.most_common(3)] or list(islice(filter(None, titled), 1))
 
     @cached_property
+    def is_local(self) -> bool:
+        """Whether most of its keywords offer something in a named place."""
+        return 2 * sum(bool(seed.phrase.place and seed.core) for seed in self.seeds) > len(self.seeds)
+
+    @cached_property
     def noun_phrases(self) -> list[tuple[Phrase, Clause]]:
-        """The runs of its text that could name an offer: no call to action, promise, figure or place is in them."""
+        """The runs of its text that could name an offer: no call to action, boast, figure or place is in them."""
         found = []
         for clause in self.clauses:
-            whole = phrase(" ".join(clause.words), self.language)
-            for names_offer, run in groupby(zip(whole.units, whole.keys, strict=True), self._may_name_offer):
+            parsed = phrase(" ".join(clause.words), self.language)
+            for names_offer, run in groupby(zip(parsed.units, parsed.keys, strict=True), self._may_name_offer):
                 units = [unit for unit, _ in run] if names_offer else []
                 while units and not self._may_end(units[-1]):
                     units.pop()

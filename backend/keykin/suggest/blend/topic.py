@@ -12,7 +12,7 @@ from keykin.suggest.types import Floats
 from keykin.text.phrases import PLACE, gist_of, phrase
 
 # From these chances up, a ranker that was fitted to this market's ads overrules the rules, and the rule on pieces.
-CONFIDENT, CONFIDENT_OF_A_PIECE = 0.05, 0.25
+CONFIDENT, CONFIDENT_OF_A_PIECE = 0.05, 0.15
 
 Flags = NDArray[np.bool_]
 

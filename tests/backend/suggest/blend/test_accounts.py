@@ -152,3 +152,12 @@ def test_outside_ideas_must_be_on_topic_and_name_their_source(empty):
     assert "casino bonus" not in rows
     assert rows["plumber rates per hour"].source == "completion"
     assert (rows["burst pipe repair"].source, rows["burst pipe repair"].theme) == ("page", "Leaks")
+
+
+def test_a_local_ad_gets_its_trades_keywords_in_its_own_place(make_market):
+    trade = ["emergency plumber", "burst pipe", "blocked drain", "boiler repair"]
+    ads = [Ad("1", name, [*trade, f"{name} heating"]) for name in ("aqua", "flow", "tapp")]
+    rows = make_market(ads).rows("emergency plumber leeds", limit=10)
+    assert {"burst pipe leeds", "blocked drain leeds", "boiler repair leeds"} <= set(rows)
+    assert rows["burst pipe leeds"].reason == "similar ads have “burst pipe”"
+    assert all("leeds" in text or "near me" in text for text in list(rows)[:5])

@@ -3,6 +3,7 @@
 import pytest
 
 from keykin.core.records import Ad
+from keykin.suggest.types import Request
 from keykin.text.phrases import gist_of
 from support.markets import COLOURS, FRUIT, SHOES
 
@@ -74,3 +75,12 @@ def test_an_advertisers_own_ads_are_found_among_thousands_of_closer_ones(make_ma
     crowd = [Ad("1", f"shop {number}", ["trainers", SHOES[2 + number % 4]]) for number in range(3500)]
     own = Ad("1", "mine", ["trainers", *(f"trainers line{letter}" for letter in "bcdfghjk")])
     assert "trainers linec" in make_market([*crowd, own]).texts("trainers", by="mine")
+
+
+def test_a_blocked_keyword_is_in_no_label_or_spelling_hint(market):
+    blocked = {market.rows("orange")[FRUIT[1]].sense.split(", ")[0], "trainers"}
+    senses = market.suggester.suggest("blend", Request(["orange"]), "newcomer", blocked).suggestions
+    assert any(row.sense for row in senses)
+    assert not blocked & {part for row in senses for part in (row.sense or "").split(", ")}
+    assert market.meanings("trianers") == {"trianers": "trainers"}
+    assert not market.suggester.suggest("blend", Request(["trianers"]), "newcomer", blocked).understood

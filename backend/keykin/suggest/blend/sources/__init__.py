@@ -8,6 +8,7 @@ from keykin.suggest.blend.sources import (
     ad_text,
     associations,
     frames,
+    local,
     outside,
     results,
     searches,
@@ -23,6 +24,7 @@ OF_IDEAS = {
     "frames": frames,
     "swaps": swaps,
     "variations": variations,
+    "local": local,
     "searches": searches,
     "outside": outside,
 }

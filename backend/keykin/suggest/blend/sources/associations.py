@@ -32,14 +32,14 @@ def find(context: Context) -> Found:
     # The three lists stand one after another, each with zeros in the others' columns.
     first, second = len(entries), len(entries) + len(holders)
     table = np.zeros((len(COLUMNS) + 2, len(gists)), np.float32)
-    column = dict(zip((*COLUMNS, "synonymy", "promise"), table, strict=True))
+    column = dict(zip((*COLUMNS, "synonymy", "rough_score"), table, strict=True))
     table[kind, np.arange(first)] = chances * weight
     table[len(_MEANS) + kind, np.arange(first)] = chances
     column["associated_terms"][:first] = weight
     column["contains_words"][first:second] = share[is_word].repeat(counts)
     column["synonymy"][second:] = cosines
-    column["promise"][:] = 0.2 * (column["contains_words"] + column["synonymy"])
-    column["promise"][:first] = chances * (weight * _PROMISE[kind] + 0.02)
+    column["rough_score"][:] = 0.2 * (column["contains_words"] + column["synonymy"])
+    column["rough_score"][:first] = chances * (weight * _PROMISE[kind] + 0.02)
     table *= context.view.gists[gists] == SHARED
     unused = {name for number in set(range(4)) - set(kinds.tolist()) for name in (_MEANS[number], _BEST[number])}
     sums = {name: values for name, values in column.items() if name not in _BEST and name not in unused}

@@ -61,9 +61,9 @@ def find(context: Context) -> Found:
     )
     # One ad is little evidence that a keyword belongs with the seeds, however near it is.
     ways /= ways.sum(axis=1, keepdims=True) + np.array([[0.05]] * 5 + [[1.0]], np.float32)
-    promise = np.array([2, 1, 0, 0, 0.5, 0.5], np.float32) @ ways
-    sums = np.vstack([ways, is_first, promise]).take(voter, axis=1)
-    return Found((), gists, dict(zip((*COLUMNS[:-1], "promise"), sums, strict=True)) | against, peaks)
+    rough_score = np.array([2, 1, 0, 0, 0.5, 0.5], np.float32) @ ways
+    sums = np.vstack([ways, is_first, rough_score]).take(voter, axis=1)
+    return Found((), gists, dict(zip((*COLUMNS[:-1], "rough_score"), sums, strict=True)) | against, peaks)
 
 
 def has_several_coverers(columns: Mapping[str, Floats]) -> NDArray[np.bool_] | bool:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from keykin.suggest.blend.composing import joined, split_location
 from keykin.suggest.blend.context import Context
 from keykin.suggest.blend.pool import Found, Idea
+from keykin.suggest.blend.reading import Reading, Seed
 from keykin.suggest.reasons import Wording
 from keykin.text.meanings import ACTIVITIES
 from keykin.text.phrases import NEARBY, PLACE, Phrase, gist_of, phrase, word_key
-from keykin.text.words import inflected_like, singular, word_classes
+from keykin.text.words import inflected_like, singular, word_classes, zipf
 
 COLUMNS = ()
 MAX_SEEDS, MAX_HEADLINES = 4, 3
@@ -45,9 +46,14 @@ class Parts(NamedTuple):
 def find(context: Context) -> Found:
     ad = context.ad
     # The shortest keywords are the ones that people qualify.
-    seeds = sorted((seed for seed in ad.seeds if seed.makes_sense and seed.core), key=lambda seed: len(seed.core))
+    seeds = sorted((seed for seed in ad.seeds if _takes_modifiers(seed, ad)), key=lambda seed: len(seed.core))
+    mended = [
+        Idea(seed.phrase.text, 0.9, _MENDED, (seed.typed,), assured=0.6)
+        for seed in ad.typed_seeds
+        if seed.phrase.text != seed.typed
+    ]
     if not seeds:
-        return Found()
+        return Found(mended)
     parts = [_parts(context, seed.phrase) for seed in seeds[:MAX_SEEDS]]
     located = sum(bool(one.location) for one in parts) / (len(parts) + 0.3)
     location = next((one.location for one in parts if one.location and located > 0.5), ())
@@ -78,8 +84,14 @@ def find(context: Context) -> Found:
     ideas = [
         Idea(text, chance, why, (about,)) for units, chance, why, about in found if (text := joined(units, ad.usage))
     ]
-    mended = [seed for seed in ad.typed_seeds if seed.phrase.text != seed.typed]
-    return Found([*ideas, *(Idea(seed.phrase.text, 0.9, _MENDED, (seed.typed,), assured=0.6) for seed in mended)])
+    return Found([*ideas, *mended])
+
+
+def _takes_modifiers(seed: Seed, ad: Reading) -> bool:
+    """Not in a language whose modifiers are unknown: nobody searches for "best кроссовки"."""
+    offer = [unit for unit in seed.phrase.units if unit != seed.phrase.place]
+    is_readable = all(unit.isascii() for unit in offer) or any(zipf(unit, ad.language) > 1 for unit in offer)
+    return seed.makes_sense and bool(seed.core) and is_readable
 
 
 def _parts(context: Context, keyword: Phrase) -> Parts:
