@@ -10,11 +10,13 @@ from keykin.ads.store.queries import Estimate, SearchTerm
 from keykin.core.cache import Cache
 from keykin.core.records import METHODS, PUBLIC, Ad, Query
 from keykin.suggest.build import build_model
+from keykin.suggest.commands.suggest import SORTS
 from keykin.suggest.corpus import gather
 from keykin.suggest.figures import Figures, has_figures, in_order
 from keykin.suggest.methods import BuildOptions
 from keykin.suggest.suggester import Suggester
 from keykin.suggest.types import Forecast, MarketFigures, OwnFigures, Request, Sort, Suggestion
+from support.markets import build_market
 
 JUNE, JULY = (date(2026, 6, 1), date(2026, 6, 30)), (date(2026, 7, 1), date(2026, 7, 30))
 YEAR, UNDATED = (date(2025, 7, 1), date(2026, 6, 30)), (date.min, date.max)
@@ -138,3 +140,23 @@ def test_what_is_not_known_is_not_shown():
     mixed = figured("corner sofa", [TERMS[0], TERMS[1]._replace(currency="USD")])
     assert (mixed.own.clicks, mixed.own.cost, mixed.forecast.cost) == (40, None, None)
     assert not has_figures(gather([], QUERIES, [], [], [Totals("acme", "a", "", 5, 1, None)]).figures)
+
+
+def test_the_command_shows_and_sorts_what_was_imported(keykin, backend):
+    planner, terms = keykin.folder / "planner.csv", keykin.folder / "terms.csv"
+    planner.write_text(
+        "Keyword,Currency,Avg. monthly searches,Competition,Top of page bid (low range),Top of page bid (high range)\n"
+        "leather sofa,USD,5000,High,0.5,2\n"
+    )
+    terms.write_text(
+        'Search terms report\n"June 1, 2026 - June 30, 2026"\n'
+        "Search term,Currency code,Impr.,Clicks,Cost,Conversions\ncorner sofa,EUR,900,40,60,3\n"
+    )
+    keykin.run("import", "queries", planner, terms)
+    build_market(backend, [], ["synonyms", "legacy"])
+    shown = " ".join(keykin.run("suggest", "sofa", "--method", "legacy", "--sort", "clicks").split())
+    assert "2 leather sofa 5,000 0.50 to 2.00 USD high your file, no period given" in shown
+    assert "1 corner sofa 900 40 60.00 EUR 3.0 search terms, 2026-06-01 to 2026-06-30" in shown
+    assert "one of your search terms" in shown
+    assert "searched" not in shown
+    assert get_args(Sort) == SORTS

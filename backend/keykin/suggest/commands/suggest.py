@@ -21,7 +21,11 @@ from keykin.core.records import DEFAULT_ADVERTISER, DEFAULT_LIMIT, DEFAULT_METHO
 
 if TYPE_CHECKING:
     from keykin.core.backend import Backend
-    from keykin.suggest.types import Answer, Request
+    from keykin.suggest.types import Answer, MarketFigures, OwnFigures, Request, Sort, Suggestion
+
+# `types.Sort`, which is too slow to import for `--help`.
+SORTS = ("volume", "bid", "competition", "impressions", "clicks", "cost", "conversions", "searches", "theme")
+_SOURCES = {"planner": "your file", "public_planner": "public file", "search_terms": "search terms"}
 
 
 @click.command(
@@ -39,6 +43,7 @@ if TYPE_CHECKING:
 @click.option("--method", type=click.Choice(METHODS), help=f"[default: {DEFAULT_METHOD}]")
 @as_option
 @click.option("--limit", type=click.IntRange(1, MAX_LIMIT), default=DEFAULT_LIMIT, show_default=True)
+@click.option("--sort", type=click.Choice(SORTS), help="Put the --limit best ideas in this order, and rank them so.")
 @click.option("--batch", type=click.File("rb"), help="Answer each line of this JSON Lines file, in order.")
 @click.option(
     "--every-ad",
@@ -62,6 +67,7 @@ def suggest(
     method: str | None,
     advertiser: str,
     limit: int,
+    sort: "Sort | None",
     batch: BinaryIO | None,
     platform: Platform | None,
     match: str,
@@ -74,8 +80,8 @@ def suggest(
     if bool(batch) + bool(platform) + bool(keywords or title or description or url) != 1:
         raise click.UsageError("Give one of these: keywords, a --title or a --url; a --batch file; or --every-ad.")
     if platform:
-        if as_json:
-            raise click.UsageError("--every-ad writes CSV, so it cannot be given with --json.")
+        if as_json or sort:
+            raise click.UsageError("--every-ad writes an upload file, so it cannot be given with --json or --sort.")
         _write_ideas(advertiser, platform, match, method, limit)
         return
     backend = open_backend()
@@ -85,7 +91,7 @@ def suggest(
     in_use = method or suggester.built_suggester(backend).default_method
 
     def answer(draft: suggester.Draft, prefix: str = "") -> Answer:
-        draft.limit = draft.limit or limit
+        draft.limit, draft.sort = draft.limit or limit, draft.sort or sort
         request = draft.request()
         problems = _wait_for_outside_ideas(backend, request, advertiser, in_use, prefix)
         return msgspec.structs.replace(suggester.suggest(backend, request, advertiser, in_use), problems=problems)
@@ -154,5 +160,40 @@ def _show(found: "Answer") -> None:
             for row in found.suggestions
         )
         print_table(["Rank", "Keyword", "Score", "Why", *map(str.title, more)], rows)
+        _show_figures(found.suggestions)
     elif found.reason and not found.problems:
         say(found.reason)
+
+
+def _show_figures(ideas: list["Suggestion"]) -> None:
+    """A table for each kind that any idea has, since one table of everything would not fit a terminal."""
+    market = [
+        (row, one, [_amounts(one.volume), _amounts(one.low_bid, one.high_bid, money=one), one.competition])
+        for row in ideas
+        if (one := row.market)
+    ]
+    results = [
+        (row, own, [_amounts(own.impressions), _amounts(own.clicks), _amounts(own.cost, money=own), own.conversions])
+        for row in ideas
+        if (own := row.own)
+    ]
+    for title, headers, rows in (
+        ("Keyword Planner", ["Volume a month", "Bid", "Competition"], market),
+        ("Your results", ["Impressions", "Clicks", "Cost", "Conversions"], results),
+    ):
+        if rows:
+            click.echo()
+            cells = ((row.rank, row.keyword, *numbers, _origin(figures)) for row, figures, numbers in rows)
+            print_table(["Rank", "Keyword", *headers, "From"], cells, title)
+
+
+def _amounts(*amounts: float | None, money: "MarketFigures | OwnFigures | None" = None) -> str:
+    known = " to ".join(f"{amount:,.{2 if money else 0}f}" for amount in amounts if amount is not None)
+    return f"{known} {money.currency}" if known and money and money.currency else known
+
+
+def _origin(figures: "MarketFigures | OwnFigures") -> str:
+    if figures.source == "keywords":
+        return "keywords, all imported days"
+    period = f"{figures.first_day} to {figures.last_day}" if figures.first_day else "no period given"
+    return f"{_SOURCES[figures.source]}, {period}"
