@@ -28,6 +28,7 @@ COMMANDS = {
     "export": ("ops.commands.export:export", "Write ads or events as JSON Lines."),
     "backup": ("ops.commands.upkeep:backup", "Copy the database and the model into one file."),
     "restore": ("ops.commands.upkeep:restore", "Put a backup back."),
+    "archive": ("ops.commands.upkeep:archive", "Move old sessions from the log into a file."),
     "erase": ("ops.commands.upkeep:erase", "Remove everything about one advertiser."),
     "doctor": ("ops.commands.upkeep:doctor", "Check the set-up and say what to fix."),
 }
@@ -49,7 +50,10 @@ class LazyGroup(click.Group):
             formatter.write_dl([(name, line) for name, (_, line) in COMMANDS.items()])
 
     def invoke(self, ctx: click.Context) -> object:
+        from keykin.core.settings import place_caches
+
         try:
+            place_caches()
             return super().invoke(ctx)
         except BrokenPipeError:
             raise

@@ -32,7 +32,7 @@ def test_help_loads_nothing_heavy():
 
 def test_an_empty_home_says_what_to_do_next(keykin):
     assert "best shoes" in keykin.run("suggest", "shoes")
-    assert "To fix: model" in keykin.refusal("doctor")
+    assert "No model yet" in keykin.run("doctor")
     assert "no ads yet" in keykin.attempt("build").stderr
     assert len(keykin.lines("suggest", "shoes", "--json")[0]["suggestions"]) >= 10
     assert "keykin import ads" in keykin.run("doctor")

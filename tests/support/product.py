@@ -58,10 +58,11 @@ class Keykin:
         self.folder = Path(folder)
         self.home = self.folder / "home"
         self.log = self.folder / "server.log"
+        self.command = [COMMAND]
         self.env = os.environ | {"KEYKIN_HOME": str(self.home), "TMPDIR": "/tmp"} | settings
 
     def attempt(self, *arguments, **options):
-        command = [COMMAND, *map(str, arguments)]
+        command = [*self.command, *map(str, arguments)]
         return subprocess.run(command, env=self.env, capture_output=True, text=True, **options)
 
     def run(self, *arguments):
@@ -94,7 +95,7 @@ class Keykin:
     def start(self, *arguments):
         """A process in a group of its own, with its output in `log`."""
         with self.log.open("a") as log:
-            command = [COMMAND, *map(str, arguments)]
+            command = [*self.command, *map(str, arguments)]
             return subprocess.Popen(command, env=self.env, stdout=log, stderr=log, start_new_session=True)
 
     @contextmanager

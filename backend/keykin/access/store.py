@@ -81,7 +81,7 @@ def list_tokens(store: Store) -> list[Token]:
 
 def revoke_token(store: Store, key: int) -> None:
     revoked = sa.func.coalesce(tokens.c.revoked, time.time())
-    with store.traffic.write() as connection:
+    with store.reserve.released(), store.traffic.write() as connection:
         if not connection.execute(tokens.update().where(tokens.c.key == key).values(revoked=revoked)).rowcount:
             raise NotFoundError(f"There is no token {key}. See `keykin token list`.")
 

@@ -46,7 +46,9 @@ def open_backend(settings: Settings | None = None) -> "Backend":
     """The backend for this command, closed when it ends."""
     from keykin.core.backend import Backend
 
-    return click.get_current_context().with_resource(closing(Backend(settings or from_environment(Settings))))
+    backend = click.get_current_context().with_resource(closing(Backend(settings or from_environment(Settings))))
+    backend.store.reserve.top_up()
+    return backend
 
 
 def say(message: str) -> None:

@@ -3,10 +3,12 @@
 import shutil
 import time
 from collections.abc import Iterator, Sized
+from importlib import import_module
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
+import platformdirs
 
 from keykin.access.store import list_tokens, read_blocked
 from keykin.ads.store.ads import count_ads_with_keywords
@@ -14,16 +16,18 @@ from keykin.ads.store.documents import has_documents
 from keykin.core.backend import Backend
 from keykin.core.errors import KeykinError, UnavailableError
 from keykin.core.records import METHODS
-from keykin.core.settings import RewriteSettings, from_environment
+from keykin.core.settings import RewriteSettings, can_write_in, from_environment, is_read_only
 from keykin.ops.server import find_redis
 from keykin.ops.store import count_rows
 from keykin.outside.completions import Completions, RelatedSearches
 from keykin.outside.language_model import LanguageModel, describe
 from keykin.outside.web_search import WebSearch
+from keykin.suggest.model import model_folder
 from keykin.suggest.suggester import current_suggester
 from keykin.text.encoder import Encoder
+from keykin.workspace.store import has_data_to_build
 
-_LOW_DISK_BYTES = 1 << 30
+_FULL_DISK_BYTES, _LOW_DISK_BYTES = 1 << 20, 1 << 30
 _STALE_DAYS = 30
 # What outside services are tried with, in place of anyone's keyword.
 _TRIAL = "running shoes"
@@ -69,7 +73,8 @@ class Finding(NamedTuple):
 
 
 def check_up(backend: Backend) -> Iterator[tuple[str, Finding]]:
-    for check in home, database, model, cache, tokens, origins, rewriting, search, pages, completions, related, llm:
+    own = home, files, database, model, encoder, cache, tokens, origins, rewriting
+    for check in *own, search, pages, completions, related, llm:
         try:
             yield check.__name__, check(backend)
         except KeykinError as error:
@@ -79,9 +84,25 @@ def check_up(backend: Backend) -> Iterator[tuple[str, Finding]]:
 def home(backend: Backend) -> Finding:
     folder = backend.settings.home
     free = shutil.disk_usage(folder).free
+    if is_read_only(models := model_folder(backend).path) or is_read_only(models / ".lock"):
+        return Finding("fix", f"Cannot write in {models}, so builds fail. Make this user the owner of all in it.")
+    if free < _FULL_DISK_BYTES:
+        return Finding("fix", f"The disk of {folder} is full. `keykin archive` and `keykin erase` still make room.")
     if free < _LOW_DISK_BYTES:
         return Finding("note", f"{folder} has only {free >> 20} MB free. A build needs room for a second model.")
     return Finding("ok", f"{folder}, {free >> 30} GB free.")
+
+
+def files(_backend: Backend) -> Finding:
+    """Where compiled code and prepared arrays are kept."""
+    folder = platformdirs.user_cache_path("keykin")
+    if not can_write_in(folder):
+        return Finding("fix", f"Cannot write in {folder}. Make this user its owner, or set XDG_CACHE_HOME.")
+    try:
+        import_module("keykin.suggest.graph.kernel")
+    except RuntimeError:
+        return Finding("fix", "Numba has nowhere to keep compiled code. Set NUMBA_CACHE_DIR to a writable folder.")
+    return Finding("ok", f"Prepared files are kept in {folder}.")
 
 
 def database(backend: Backend) -> Finding:
@@ -94,7 +115,8 @@ def database(backend: Backend) -> Finding:
 def model(backend: Backend) -> Finding:
     suggester = current_suggester(backend)
     if suggester is None:
-        return Finding("fix", "There is no model. Run `keykin build`.")
+        advice = "Run `keykin build`." if has_data_to_build(backend.store) else "Import ads to get more."
+        return Finding("note", f"No model yet, so ideas come from each ad's own words. {advice}")
     info, wanted = suggester.info, backend.settings.min_advertisers
     if missing := [method for method in METHODS if method not in info.methods]:
         return Finding("note", f"The model lacks {' and '.join(missing)}. Run `keykin build` with no --only.")
@@ -107,6 +129,15 @@ def model(backend: Backend) -> Finding:
     if info.ads and not info.shared_keywords:
         return Finding("note", f"No keyword is used by {wanted} named advertisers, so each sees only their own.")
     return Finding("ok", f"{info.version}, {info.keywords:,} keywords, {info.shared_keywords:,} shared.")
+
+
+def encoder(_backend: Backend) -> Finding:
+    name = from_environment(RewriteSettings).rewrite_encoder
+    try:
+        Encoder(name).encode(["ready"])
+    except UnavailableError as error:
+        return Finding("note", f"The encoder is missing, so suggestions work less well. {error}")
+    return Finding("ok", f"{name}.")
 
 
 def cache(backend: Backend) -> Finding:

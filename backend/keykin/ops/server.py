@@ -95,6 +95,7 @@ def _keep_to_one_core(home: Path, workers: int) -> None:
 
 def _worker_app(settings: Settings, serving: Serving) -> WSGIApplication:
     from keykin.core.backend import Backend
+    from keykin.ops.backups import keep_pruning
     from keykin.rewrite.rewriter import Rewriter
 
     _keep_to_one_core(settings.home, serving.workers)
@@ -128,7 +129,12 @@ def _worker_app(settings: Settings, serving: Serving) -> WSGIApplication:
 
     warm_up()
     # The encoder may have to be downloaded, and suggestions do not wait for that.
-    for job in watch, load_encoder, partial(keep_building, backend, serving.build_minutes):
+    for job in (
+        watch,
+        load_encoder,
+        partial(keep_building, backend, serving.build_minutes),
+        partial(keep_pruning, backend),
+    ):
         threading.Thread(target=job, daemon=True).start()
     return app
 

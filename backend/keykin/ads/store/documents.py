@@ -113,11 +113,18 @@ def has_documents(store: Store) -> bool:
         return connection.scalar(sa.select(document_versions.c.version).limit(1)) is not None
 
 
-def scrub_index(connection: sa.Connection) -> None:
-    """Leave no word of a deleted document in the index."""
-    if connection.dialect.name == "sqlite":
-        # FTS5 only marks deleted terms. This rewrites the index without them.
-        connection.exec_driver_sql("INSERT INTO document_index (document_index) VALUES ('optimize')")
+def scrub_index(store: Store) -> None:
+    """Leave no word of a deleted document in the index. FTS5 only marks them, until its parts are merged into one."""
+
+    def merge(connection: sa.Connection, pages: int, _done: int) -> int:
+        changes = sa.select(sa.func.total_changes())
+        before: int = connection.execute(changes).scalar_one()
+        connection.exec_driver_sql(f"INSERT INTO document_index (document_index, rank) VALUES ('merge', {-pages})")
+        # The command itself counts as one change.
+        return int(connection.execute(changes).scalar_one() - before > 1)
+
+    if store.catalogue.file:
+        store.catalogue.in_steps(merge)
 
 
 def index_terms(document: Document) -> set[str]:

@@ -3,8 +3,9 @@
 import fcntl
 import os
 import sqlite3
+import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ import msgspec
 import sqlalchemy as sa
 
 from keykin.core.errors import KeykinError, UnavailableError
-from keykin.core.settings import Settings
+from keykin.core.settings import Reserve, Settings
 
 # Ads, performance data, queries and documents: written rarely, in transactions that can last minutes.
 CATALOGUE = sa.MetaData()
@@ -24,6 +25,14 @@ TRAFFIC = sa.MetaData()
 RowKey = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+
+_STEP_SECONDS = 0.05
+_LARGEST_STEP = 8192
+_INCREMENTAL = 2
+
+
+class DiskFullError(UnavailableError):
+    """A smaller write may still fit."""
 
 
 class Database:
@@ -48,6 +57,7 @@ class Database:
             if not current:
                 with self.write(alone=True) as connection:
                     upgrade(connection, part)
+                self.give_back_space()
         except KeykinError:
             self.close()
             raise
@@ -74,6 +84,44 @@ class Database:
             yield connection
             connection.commit()
 
+    def in_steps(self, step: Callable[[sa.Connection, int, int], int]) -> int:
+        """Run `step(connection, size, done)` in one transaction after another until it counts 0. Gives the sum.
+
+        The size follows the time that a step takes and the room on the disk, so that no round waits long, and
+        deleting never needs as much room as it frees.
+        """
+        total, size = 0, 64
+        while True:
+            started = time.monotonic()
+            try:
+                with self.write(alone=True) as connection:
+                    count = step(connection, size, total)
+            except DiskFullError:
+                if size == 1:
+                    raise
+                self._empty_log()
+                size = max(size // 4, 1)
+                continue
+            if not count:
+                return total
+            total += count
+            size = min(2 * size, _LARGEST_STEP) if time.monotonic() - started < _STEP_SECONDS else max(size // 2, 1)
+
+    def give_back_space(self) -> None:
+        """Shrink SQLite's file by what was deleted. PostgreSQL vacuums by itself."""
+        if not self.file:
+            return
+        with self.read() as connection:
+            can_shrink = connection.exec_driver_sql("PRAGMA auto_vacuum").scalar() == _INCREMENTAL
+        if can_shrink:
+            self.in_steps(_shrink)
+        else:
+            # A file from the first release must be rewritten once. Without room for that, its free pages are reused.
+            with suppress(UnavailableError), self.direct.write_turn(), self._connect() as connection:
+                connection.exec_driver_sql("PRAGMA auto_vacuum = INCREMENTAL")
+                connection.exec_driver_sql("VACUUM")
+        self._empty_log()
+
     def close(self) -> None:
         self.direct.close()
         self.engine.dispose()
@@ -84,9 +132,12 @@ class Database:
         try:
             yield
         finally:
-            if self.file:
-                with suppress(sqlite3.Error), closing(sqlite3.connect(self.file, timeout=1)) as connection:
-                    connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self._empty_log()
+
+    def _empty_log(self) -> None:
+        if self.file:
+            with suppress(sqlite3.Error), closing(sqlite3.connect(self.file, timeout=1)) as connection:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def _connect(self) -> Iterator[sa.Connection]:
@@ -96,7 +147,9 @@ class Database:
         except sa.exc.DatabaseError as error:
             if isinstance(error, sa.exc.IntegrityError | sa.exc.ProgrammingError):
                 raise
-            raise UnavailableError(f"The database cannot be used: {str(error.orig).strip()}.") from error
+            is_full = getattr(error.orig, "sqlite_errorname", "") in ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
+            kind = DiskFullError if is_full else UnavailableError
+            raise kind(f"The database cannot be used: {str(error.orig).strip()}.") from error
 
     def _configure_sqlite(self, connection: sqlite3.Connection, _record: object) -> None:
         assert self.file
@@ -105,9 +158,18 @@ class Database:
             # SQLite does not wait for a busy file here, so two first uses must take turns.
             with self.file.with_suffix(".lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
+                connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
                 connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA journal_size_limit = 67108864")
+
+
+def _shrink(connection: sa.Connection, pages: int, _done: int) -> int:
+    free: int = connection.exec_driver_sql("PRAGMA freelist_count").scalar_one()
+    # A page a call: the driver stops a statement at its first row, if that has no columns.
+    for _ in range(min(free, pages)):
+        connection.exec_driver_sql("PRAGMA incremental_vacuum(1)")
+    return min(free, pages)
 
 
 class Store:
@@ -120,12 +182,15 @@ class Store:
         def url(part: str) -> sa.URL:
             return server or sa.URL.create("sqlite", database=str(home / f"{part}.db"))
 
-        self.catalogue = Database("catalogue", url("catalogue"), wait_seconds=900)
-        try:
-            self.traffic = Database("traffic", url("traffic"), wait_seconds=30)
-        except KeykinError:
-            self.catalogue.close()
-            raise
+        self.reserve = Reserve(None if server else home / "reserve")
+        # Even reading takes a little room.
+        with self.reserve.released(only_if_full=True):
+            self.catalogue = Database("catalogue", url("catalogue"), wait_seconds=900)
+            try:
+                self.traffic = Database("traffic", url("traffic"), wait_seconds=30)
+            except KeykinError:
+                self.catalogue.close()
+                raise
 
     def close(self) -> None:
         self.catalogue.close()
