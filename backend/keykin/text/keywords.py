@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -10,13 +9,18 @@ from keykin.core.errors import KeykinError
 from keykin.core.records import Match
 
 MAX_LENGTH = 255
-
+# As typed, a keyword has its marks, and each letter may have its accents beside it.
+_MAX_TYPED = 4 * MAX_LENGTH
 
 _PLAIN = re.compile(r"[a-z0-9]+(?: [a-z0-9]+)*")
 # Soft hyphens, zero-width spaces and direction marks ride along with pasted text.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _WORD_PLUS = re.compile(r"(?<![^ ])\++(?=[^ +])")
+_MINUSES = re.compile(r"(?:[- ]|\++(?=[^ +]))+")
+# Normalising sorts a run of combining marks in quadratic time, so a run that no keyword could hold is cut short.
+_SIGN = r"(?:[^\w\s\x00-\x7f]|[\uff9e\uff9f])"
+_PILE = re.compile(rf"(?<!{_SIGN})({_SIGN}{{300}}){_SIGN}++")
 _AS_SPACE = str.maketrans("-‐‑–’", "    '")
 _MARKS: dict[str, Match] = {"[]": "exact", '""': "phrase", "“”": "phrase"}
 
@@ -34,7 +38,9 @@ class Keyword(NamedTuple):
 
 def parse(typed: str) -> Keyword:
     """Normalise a keyword and take off its marks. Parsing the resulting text again changes nothing."""
-    if _PLAIN.fullmatch(typed):
+    if len(typed) > _MAX_TYPED:
+        typed = " ".join(_INVISIBLE.sub("", typed).split())
+    if len(typed) > _MAX_TYPED or _PLAIN.fullmatch(typed):
         return Keyword(typed)
     text = fold(typed)
     negative = False
@@ -42,7 +48,7 @@ def parse(typed: str) -> Keyword:
     while True:
         text = _WORD_PLUS.sub("", text)
         if text.startswith("-"):
-            negative, text = True, text.lstrip("- ")
+            negative, text = True, _MINUSES.sub("", text, 1)
         elif len(text) > 1 and (marked := _MARKS.get(text[0] + text[-1])) and text[-1] not in text[1:-1]:
             match, text = marked, text[1:-1].strip(" ")
         else:
@@ -51,7 +57,8 @@ def parse(typed: str) -> Keyword:
 
 def fold(text: str) -> str:
     """Any text in NFKC, lower-cased, with white space collapsed."""
-    lowered = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).lower()
+    text = _INVISIBLE.sub("", text)
+    lowered = unicodedata.normalize("NFKC", _PILE.sub(r"\1", text) if len(text) > 300 else text).lower()
     return " ".join(unicodedata.normalize("NFKC", lowered).split())
 
 
@@ -84,30 +91,40 @@ def checked(typed: list[str]) -> list[str]:
     return typed
 
 
+class _Branch(NamedTuple):
+    further: dict[str, "_Branch"]
+    negatives: list[tuple[list[str], Keyword]]
+
+
 class Negatives:
     """Which keywords some negatives block. As on the platforms, a hyphen is a space and a plural is another word."""
 
     def __init__(self, negatives: Iterable[Keyword]) -> None:
-        # Each is filed under its longest word, so a keyword is held against few of them.
-        self._by_word: dict[str, list[tuple[list[str], Keyword]]] = defaultdict(list)
+        # A tree of their sorted words, so a keyword is held only against those whose every word it has.
+        self._tree = _Branch({}, [])
         for negative in negatives:
             if words := negative.text.translate(_AS_SPACE).split():
-                self._by_word[max(words, key=len)].append((words, negative))
+                branch = self._tree
+                for word in sorted(set(words)):
+                    branch = branch.further.get(word) or branch.further.setdefault(word, _Branch({}, []))
+                branch.negatives.append((words, negative))
 
     def __bool__(self) -> bool:
-        return bool(self._by_word)
+        return bool(self._tree.further)
 
     def blocking(self, keyword: str) -> Keyword | None:
         """A negative that blocks this keyword, if any does."""
         words = keyword.translate(_AS_SPACE).split()
-        for word in words:
-            for wanted, negative in self._by_word.get(word, ()):
+        distinct, reached = dict.fromkeys(words), [self._tree]
+        for further, negatives in reached:
+            for wanted, negative in negatives:
                 if _matches(wanted, negative.match, words):
                     return negative
+            reached += [further[word] for word in distinct if word in further]
         return None
 
 
 def _matches(wanted: list[str], match: Match, words: list[str]) -> bool:
     if match == "phrase":
         return f" {' '.join(wanted)} " in f" {' '.join(words)} "
-    return wanted == words if match == "exact" else set(wanted) <= set(words)
+    return match == "broad" or wanted == words
