@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from keykin.core.cache import Cache
@@ -9,6 +10,9 @@ from keykin.core.settings import Settings
 from keykin.core.store.database import Store
 
 Part = TypeVar("Part")
+
+# True on a thread that is answering a request. Other requests need that thread, so it must wait for nothing slow.
+in_request = ContextVar("in_request", default=False)
 
 
 class Backend:

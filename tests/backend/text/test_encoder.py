@@ -1,15 +1,21 @@
 import os
 import shutil
+import socket
 import subprocess
 import sys
+import threading
+import uuid
 
 import pytest
 from huggingface_hub import try_to_load_from_cache
 from huggingface_hub.constants import HF_HUB_CACHE
 
+from keykin.core.backend import in_request
 from keykin.core.errors import UnavailableError
 from keykin.core.settings import RewriteSettings
+from keykin.text import encoder as module
 from keykin.text.encoder import _REVISIONS, Encoder
+from support.product import free_port
 
 PINNED = _REVISIONS[RewriteSettings().rewrite_encoder]
 
@@ -47,3 +53,41 @@ def test_loading_the_encoder_leaves_no_telemetry_behind(encoder, tmp_path):
     can_unshare = shutil.which("unshare") and not subprocess.run([*offline, "true"], capture_output=True).returncode
     subprocess.run([*(offline if can_unshare else []), sys.executable, "-c", program], env=settings, check=True)
     assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
+
+
+@pytest.fixture
+def hub_at(monkeypatch, tmp_path):
+    """Point downloads at a port of this machine, and name a model that no cache has."""
+
+    def point(port):
+        for name, value in {"HF_ENDPOINT": f"http://127.0.0.1:{port}", "HF_HOME": tmp_path, "no_proxy": "*"}.items():
+            monkeypatch.setenv(name, str(value))
+        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+        return f"tests/{uuid.uuid4().hex}"
+
+    return point
+
+
+def test_requests_start_one_download_and_never_wait_for_it(hub_at, monkeypatch):
+    monkeypatch.setattr(module, "_ANSWER_SECONDS", 60)
+    monkeypatch.setattr(module, "_DOWNLOAD_SECONDS", 2)
+    with socket.create_server(("127.0.0.1", 0)) as silent_hub:
+        model, threads = hub_at(silent_hub.getsockname()[1]), threading.active_count()
+        before = in_request.set(True)
+        try:
+            for _ in range(16):
+                with pytest.raises(UnavailableError, match="still being downloaded"):
+                    Encoder(model).encode(["card reader"])
+        finally:
+            in_request.reset(before)
+        assert threading.active_count() <= threads + 1
+        with pytest.raises(UnavailableError, match="took too long"):
+            Encoder(model).encode(["card reader"])
+
+
+def test_a_hub_that_is_down_is_asked_once(hub_at, monkeypatch):
+    model = hub_at(free_port())
+    for _ in range(2):
+        with pytest.raises(UnavailableError, match=r"refused.*blend suggests less well without it"):
+            Encoder(model).encode(["card reader"])
+        monkeypatch.setattr(subprocess, "run", lambda *_, **__: subprocess.CompletedProcess([], 0, "asked again"))

@@ -17,7 +17,7 @@ from werkzeug.exceptions import (
     Unauthorized,
 )
 
-from keykin.core.backend import Backend
+from keykin.core.backend import Backend, in_request
 from keykin.core.errors import KeykinError, NotFoundError, UnavailableError
 from keykin.core.records import Role, Token
 from keykin.core.routes.metrics import FAILED, OK, REFUSED, RateLimit
@@ -58,10 +58,10 @@ def api(roles: tuple[Role, ...]) -> Callable[[Callable[..., object]], Callable[.
         @wraps(view)
         def handle(**given: object) -> flask.Response:
             extensions, started, outcome = flask.current_app.extensions, time.perf_counter(), FAILED
-            backend = extensions["keykin"]
+            backend, outside_request = extensions["keykin"], in_request.set(True)
             try:
                 if roles:
-                    token = _authorised(backend, extensions["keykin.gate"], roles)
+                    token = flask.g.token = _authorised(backend, extensions["keykin.gate"], roles)
                     if "token" in types:
                         given["token"] = token
                 # The body is read only once the token has been accepted.
@@ -74,6 +74,7 @@ def api(roles: tuple[Role, ...]) -> Callable[[Callable[..., object]], Callable[.
                 outcome = FAILED if isinstance(error, UnavailableError) else REFUSED
                 raise
             finally:
+                in_request.reset(outside_request)
                 extensions["keykin.metrics"].count(view.__name__, outcome, time.perf_counter() - started)
 
         handle.__dict__["operation"] = Operation(view.__name__, roles, types.get("body"), types["return"])

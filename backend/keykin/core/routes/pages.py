@@ -14,7 +14,7 @@ import flask
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Forbidden, HTTPException
 
-from keykin.core.backend import Backend
+from keykin.core.backend import Backend, in_request
 from keykin.core.errors import KeykinError, NotFoundError, UnavailableError
 from keykin.core.records import Role
 from keykin.core.routes.api import ANYONE, MAX_BODY_BYTES, current_backend, from_http
@@ -101,7 +101,11 @@ def page(roles: tuple[Role, ...], max_bytes: int = MAX_BODY_BYTES) -> Callable[[
             if request.method == "POST":
                 request.max_content_length, request.max_form_memory_size = max_bytes, MAX_BODY_BYTES
                 check_form()
-            return _finished(view(backend, **arguments))
+            outside_request = in_request.set(True)
+            try:
+                return _finished(view(backend, **arguments))
+            finally:
+                in_request.reset(outside_request)
 
         handle.__dict__["roles"] = roles
         return handle
