@@ -1,13 +1,19 @@
 """Whatever is sent to the real server, it answers with a clear refusal and never a 5xx."""
 
 import json
+import socket
 import subprocess
+import time
 import uuid
+from collections import Counter
+from contextlib import ExitStack
 
 import pytest
 
 from keykin.core.records import MAX_KEYWORDS
+from keykin.core.routes.gateway import MOST_SLOW_EACH
 from keykin.ops.routes.openapi import DOCUMENT
+from keykin.ops.server import THREADS
 from support.markets import small_market
 from support.postgres import new_database
 from support.product import COMMAND, Keykin, Session, http_client, wait_until
@@ -118,6 +124,37 @@ def test_a_huge_body_is_refused(session, chunked):
 @pytest.mark.parametrize("body", [b"{", b"\xff", b'{"keywords":["\xff"]}', b'{"x":' + b"[" * 100_000])
 def test_a_body_that_is_not_json_is_refused(session, body):
     assert session.http.post(f"{session.path}/rounds", content=body, headers=session.headers).status_code == 400
+
+
+def test_half_sent_bodies_are_given_up_and_hold_up_nobody_else(keykin, http, session):
+    if keykin.env["KEYKIN_DATABASE_URL"]:
+        pytest.skip("It takes ten seconds, and the database plays no part.")
+    senders = {
+        "no token": (f"{session.path}/rounds", ""),
+        "token": (f"{session.path}/rounds", f"Authorization: {session.headers['Authorization']}\r\n"),
+        "form": ("/console/sign-in", "Content-Type: application/x-www-form-urlencoded\r\n"),
+    }
+    other = Session(http, keykin.token("other"))
+    with ExitStack() as stack:
+        sent = []
+        for sender, (path, header) in [*senders.items()] * THREADS:
+            line = stack.enter_context(socket.create_connection((http.base_url.host, http.base_url.port), timeout=60))
+            line.sendall(f"POST {path} HTTP/1.1\r\nHost: keykin\r\n{header}Content-Length: 99\r\n\r\nhalf".encode())
+            sent.append((sender, line))
+        assert other.round("trainers")["suggestions"]
+        statuses = Counter((sender, int(line.recv(100).split()[1])) for sender, line in sent)
+    waited_for = {408: MOST_SLOW_EACH, 429: THREADS - MOST_SLOW_EACH}
+    expected = {(sender, status): count for sender in ("token", "form") for status, count in waited_for.items()}
+    assert statuses == expected | {("no token", 401): THREADS}
+
+
+def test_a_body_that_comes_slowly_is_read_whole(session):
+    def slowly():
+        for piece in b'{"keywords": ', b'["trainers"]', b"}":
+            yield piece
+            time.sleep(0.2)
+
+    assert session.http.post(f"{session.path}/rounds", content=slowly(), headers=session.headers).json()["suggestions"]
 
 
 def test_the_largest_ad_group_gets_a_round_and_is_published(session):

@@ -21,7 +21,7 @@ from typing import NamedTuple
 from wsgiref.types import WSGIApplication
 
 from granian import Granian
-from granian.constants import Interfaces
+from granian.constants import Interfaces, PyRuntimes
 from granian.log import LogLevels
 
 from keykin.core.errors import KeykinError
@@ -29,8 +29,8 @@ from keykin.core.settings import Settings
 from keykin.suggest.suggester import built_suggester
 from keykin.workspace.builds import keep_building
 
-# Rewrites wait on outside services, so a worker needs spare threads for rounds in the meantime.
-THREADS = 16
+# Some wait on outside services or slow bodies, so a worker needs spare threads for rounds in the meantime.
+THREADS = 48
 _LOG_TO_STDERR = {
     "handlers": {
         name: {"class": "logging.StreamHandler", "formatter": formatter, "stream": "ext://sys.stderr"}
@@ -64,7 +64,8 @@ def run_server(settings: Settings, address: str, port: int, serving: Serving, on
         "keykin",
         address=address,
         port=port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.RSGI,
+        py_runtime=PyRuntimes.threading,
         workers=serving.workers,
         blocking_threads=THREADS,
         websockets=False,
@@ -93,8 +94,9 @@ def _keep_to_one_core(home: Path, workers: int) -> None:
                 os.close(lock)
 
 
-def _worker_app(settings: Settings, serving: Serving) -> WSGIApplication:
+def _worker_app(settings: Settings, serving: Serving) -> Callable[..., None]:
     from keykin.core.backend import Backend
+    from keykin.core.routes.gateway import as_rsgi
     from keykin.ops.backups import keep_pruning
     from keykin.rewrite.rewriter import Rewriter
 
@@ -136,7 +138,7 @@ def _worker_app(settings: Settings, serving: Serving) -> WSGIApplication:
         partial(keep_pruning, backend),
     ):
         threading.Thread(target=job, daemon=True).start()
-    return app
+    return as_rsgi(app)
 
 
 def find_redis() -> str | None:
