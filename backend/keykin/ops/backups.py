@@ -15,6 +15,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from keykin.ads.store.ads import merge_published
 from keykin.core.backend import Backend
 from keykin.core.errors import KeykinError
 from keykin.core.settings import Settings
@@ -22,7 +23,6 @@ from keykin.core.store.database import Store
 from keykin.ops.store import copy_store, is_empty, repeat_erasures
 from keykin.sessions.store.pruning import OldLog, prune
 from keykin.suggest.model import model_folder
-from keykin.workspace.builds import take_in_published
 
 _DATABASES = ("catalogue.db", "traffic.db")
 _MODEL = "model"
@@ -50,7 +50,7 @@ def archive(store: Store, destination: Path, before: float) -> int:
     old = OldLog(store, before)
     # The ads that these sessions published must not leave with them.
     with store.reserve.released():
-        take_in_published(store)
+        merge_published(store)
     with _writing(destination) as (copy, file):
         file.comment = _ARCHIVE
         copy_store(store, copy, old.rows_of)

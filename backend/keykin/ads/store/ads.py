@@ -156,7 +156,7 @@ def save_list(connection: sa.Connection, advertiser: str, name: str, negatives: 
 @contextmanager
 def changing(store: Store) -> Iterator[sa.Connection]:
     """One all-or-nothing change to the catalogue, which already holds every ad published so far."""
-    _merge_published(store)
+    merge_published(store)
     with store.catalogue.write(alone=True) as connection:
         if store.catalogue.file:
             # With SQLite's 2 MB, a large import would write each index page many times.
@@ -166,7 +166,7 @@ def changing(store: Store) -> Iterator[sa.Connection]:
 
 def read_ads(store: Store, advertiser: str | None = None) -> Iterator[Ad]:
     """Every ad, or one advertiser's, in order of arrival, with its campaign and all the negatives that apply to it."""
-    _merge_published(store)
+    merge_published(store)
     with store.catalogue.read() as connection:
         by_owner, lists = stored_campaigns(connection, advertiser), stored_lists(connection, advertiser)
         groups = {owner: stored_ad_groups(connection, owner) for owner in by_owner}
@@ -211,7 +211,7 @@ def save_ads(connection: sa.Connection, changes: Iterable[AdChange]) -> int:
     return count
 
 
-def _merge_published(store: Store) -> None:
+def merge_published(store: Store) -> None:
     """Publishing writes only to the traffic part, so that it never waits for an import. Catch up with it."""
     if publications.unmerged(store):
         with store.catalogue.write(alone=True) as connection:
