@@ -30,6 +30,11 @@ class Context:
         self.near = find_near(self.ad, self.view, self.terms)
 
     @cached_property
+    def has_rivals(self) -> bool:
+        """Whether another advertiser's ad is about the same thing."""
+        return bool((self.near.covers & ~self.near.is_own).any())
+
+    @cached_property
     def groups(self) -> list[Group]:
         """The viewer's nearest groups, and a few of others' that are about the same thing."""
         near, own, source = self.near, self.view.own_parts, self.index.source

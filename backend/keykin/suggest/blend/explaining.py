@@ -21,11 +21,12 @@ from keykin.text.phrases import gist_of
 
 MIN_CHARACTERS, MAX_CHARACTERS, MAX_NAMED_ADS = 3, 80, 5
 
+_IN_SIMILAR_ADS: Wording = {"en": "found in similar ads", "pt": "encontrada em anúncios semelhantes"}
 # Why a keyword of the market is offered, and the source that the log records, by its strongest evidence.
 _WHY: list[tuple[Wording, str]] = [
     ({"en": "goes with the words of your ad", "pt": "combina com as palavras do seu anúncio"}, "associations"),
     ({"en": "similar to your keywords", "pt": "semelhante às suas palavras-chave"}, "associations"),
-    ({"en": "found in similar ads", "pt": "encontrada em anúncios semelhantes"}, "similar_ads"),
+    (_IN_SIMILAR_ADS, "similar_ads"),
     ({"en": "goes with your keywords", "pt": "combina com as suas palavras-chave"}, "similar_ads"),
 ]
 
@@ -100,6 +101,8 @@ def _of_idea(context: Context, idea: Idea, source: str, row: _Row) -> Suggestion
     text = idea.text if known is None or source in ("searches", "results") else known
     reason = idea.why[language].format(*idea.details)
     if row.advertisers and text == known:
+        # To quote the keyword itself as the example would explain nothing.
+        reason = _IN_SIMILAR_ADS[language] if idea.details == (text,) else reason
         reason += f", {usage(row.advertisers, language)}"
     return Suggestion(text, row.score, reason, source=idea.origin or source, theme=idea.theme)
 

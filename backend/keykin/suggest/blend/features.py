@@ -14,7 +14,7 @@ from keykin.text.phrases import gist_of
 _OF_WORDS = (
     *("is_known", "words", "is_one_word"),
     # Shares of its words.
-    *("in_seeds", "in_text", "in_ad", "all_in_ad", "holds_place"),
+    *("in_seeds", "in_text", "in_ad", "all_in_ad", "holds_place", "holds_topic"),
     # Against the seed that it fits best, and then against all of them.
     *("holds_a_seed", "holds_needed", "within_a_seed", "like_seeds"),
     *("rarity_in_ad", "rarity_outside_ad", "least_rarity", "most_rarity"),
@@ -92,9 +92,11 @@ def _of_words(context: Context, pool: Pool) -> dict[str, NDArray[np.generic]]:
     grid[np.arange(len(words)) - (lengths.cumsum() - lengths).repeat(lengths), rows] = np.arange(len(words))
     # One telling word for each place of the ad, and for each way of saying "near me".
     locating = [max(one.split(), key=len) for one in ([*ad.places, *ad.usage.listed.nearby] if ad.places else ())]
-    places = [number(key) for key in sorted(gist_of(" ".join(locating)))]
     per_word = [
-        (kinds[:, None] == np.array(places, np.int32)).any(axis=1),
+        *(
+            (kinds[:, None] == np.array(list(map(number, sorted(some))), np.int32)).any(axis=1)
+            for some in (gist_of(" ".join(locating)), ad.topic)
+        ),
         in_seeds,
         in_text,
         in_ad,
@@ -111,10 +113,12 @@ def _of_words(context: Context, pool: Pool) -> dict[str, NDArray[np.generic]]:
         has[:-1].take(position, axis=1),
     )
     totals = values.take(grid, axis=1).sum(axis=1)
-    placed, seeds_sum, text_sum, ad_sum, rare_in_ad, rare, bid, alone, uses, supported = totals[: len(per_word) + 1]
+    placed, topical, seeds_sum, text_sum, ad_sum, rare_in_ad, rare, bid, alone, uses, supported = totals[
+        : len(per_word) + 1
+    ]
     shared, needed = np.split(totals[len(per_word) + 1 :], 2)
     # For the extremes, a short column repeats its first word.
-    extremes = values[[5, 6, len(per_word)]].take(np.where(grid == len(words), grid[0], grid), axis=1)
+    extremes = values[[6, 7, len(per_word)]].take(np.where(grid == len(words), grid[0], grid), axis=1)
     least, size = extremes.min(axis=1), np.maximum(lengths, 1).astype(np.float32)
     seed_sizes, needed_sizes = np.split(np.maximum(sizes[:-1, None], 1).astype(np.float32), 2)
     return {
@@ -126,6 +130,7 @@ def _of_words(context: Context, pool: Pool) -> dict[str, NDArray[np.generic]]:
         "in_ad": ad_sum / size,
         "all_in_ad": ad_sum == size,
         "holds_place": placed > 0,
+        "holds_topic": topical / max(len(ad.topic), 1),
         "holds_a_seed": (shared / seed_sizes).max(axis=0, initial=0),
         "holds_needed": (needed == needed_sizes).any(axis=0),
         "within_a_seed": shared.max(axis=0, initial=0) / size,

@@ -17,7 +17,6 @@ from keykin.suggest.blend.index import Index, View
 from keykin.suggest.blend.market import Market
 from keykin.suggest.blend.network import Network
 from keykin.suggest.blend.pool import Pool, make_pool
-from keykin.suggest.blend.reading import Reading
 from keykin.suggest.blend.sources import OF_IDEAS, SOURCES
 from keykin.suggest.blend.taste import correct
 from keykin.suggest.blend.topic import on_topic
@@ -35,14 +34,16 @@ if TYPE_CHECKING:
 PREFIX = "blend."
 GRAPH_WEIGHT = 0.05
 # A market whose ads have no composed keywords teaches the ranker to offer none, which fails a new trade. So the
-# sources' own chances always count for this much, and for more with an ad for one place.
-SOURCES_WEIGHT, LOCAL_SOURCES_WEIGHT = 0.1, 0.7
+# sources' own chances always count for this much, and for more when the ad is narrow.
+SOURCES_WEIGHT, NARROW_SOURCES_WEIGHT = 0.1, 0.7
 # The list ends where scores fall to this share of the best, with a fitted ranker and without.
 FITTED_FLOOR, FLOOR = 0.007, 0.04
 # What is left of a score for each earlier row that adds the same idea in other words, and for a dismissed word.
 AFTER_SAME_IDEA, WITH_DISMISSED_WORD = 0.6, 0.3
 # And for a keyword that is vaguer than all of the ad's own: it has no place where they have, or is one word.
 VAGUER = 0.15
+# And for the rest of the trade, when the ad is narrow: a piano teacher may not teach the drums.
+OTHER_OFFER = 0.25
 VARIED_ROWS = 30
 # A keyword that another of the advertiser's groups has would mostly compete with itself.
 ALREADY_IN_ACCOUNT = 0.08
@@ -75,11 +76,10 @@ class Ranker:
         features = Features(context, pool)
         learned = network.forward(features.table.T)[0] if network else None
         passes, is_vouched = on_topic(context, pool, features, learned)
-        scores = _scores(context.ad, pool, features, learned) * passes
+        scores = _scores(pool, learned, context.ad.is_narrow) * passes
         floor = _unassured(pool, scores).max() * (FITTED_FLOOR if network else FLOOR)
         count = np.count_nonzero(scores > floor)
-        scores *= scores > floor
-        scores[market.view.own_gists[pool.gists]] *= ALREADY_IN_ACCOUNT
+        scores *= (scores > floor) * _discounts(context, pool, features)
         order = (-scores).argsort(kind="stable")[:count]
         rows = suggestions(context, pool, features, order, is_vouched, scores)
         return Ranking(_varied(context, rows, self._sources.model.info.taste), understood(context))
@@ -94,7 +94,7 @@ class Ranker:
         return Market(View(self._index, viewer), account, neighbours, self._searches, ad_ids.__getitem__)
 
 
-def _scores(ad: Reading, pool: Pool, features: Features, learned: Floats | None) -> Floats:
+def _scores(pool: Pool, learned: Floats | None, is_narrow: bool) -> Floats:
     """The chance that the advertiser wants each row: that any of its sources is right, or what a ranker learned."""
     missed = np.ones(len(pool.gists), np.float32)
     for name, weight in (
@@ -108,7 +108,7 @@ def _scores(ad: Reading, pool: Pool, features: Features, learned: Floats | None)
             missed *= 1 - weight * pool.columns[name]
     scores: Floats = 1 - missed
     if learned is not None:
-        scores = learned + (1 - learned) * (LOCAL_SOURCES_WEIGHT if ad.is_local else SOURCES_WEIGHT) * scores
+        scores = learned + (1 - learned) * (NARROW_SOURCES_WEIGHT if is_narrow else SOURCES_WEIGHT) * scores
         # No ad shows how good a search or an outside idea is, so the ranker cannot have learned it.
         for name, weight in ("searches", 0.7), ("outside", 1.0), ("synonymy", GRAPH_WEIGHT):
             if name in pool.columns:
@@ -116,14 +116,24 @@ def _scores(ad: Reading, pool: Pool, features: Features, learned: Floats | None)
     if "dismissed_voters" in pool.columns:
         # What mostly stands in the same ads as a dismissed keyword sinks.
         scores *= (1 - pool.columns["dismissed_voters"] / (pool.columns["all_voters"] + 1)) ** 2
-    if ad.is_local:
-        scores[features["holds_place"] == 0] *= VAGUER
-    elif not ad.clauses and all(len(seed.core) > 1 for seed in ad.seeds):
-        scores[features["words"] == 1] *= VAGUER
     # Only the advertiser's own results reach the very top.
     scores = np.minimum(scores, 0.8 + 0.1 * scores)
     scores[: len(pool.ideas)] = np.maximum(scores[: len(pool.ideas)], [idea.assured for idea in pool.ideas])
     return scores
+
+
+def _discounts(context: Context, pool: Pool, features: Features) -> Floats:
+    """What moves a row down without ending the list before it."""
+    ad, left = context.ad, np.ones(len(pool.gists), np.float32)
+    if ad.is_local:
+        left[features["holds_place"] == 0] *= VAGUER
+    if ad.is_narrow:
+        left[features["words"] == 1] *= VAGUER
+    if ad.is_narrow and context.has_rivals:
+        left *= OTHER_OFFER ** (1 - features["holds_topic"])
+    left[[row for row, idea in enumerate(pool.ideas) if idea.assured]] = 1
+    left[context.view.own_gists[pool.gists]] *= ALREADY_IN_ACCOUNT
+    return left
 
 
 def _unassured(pool: Pool, scores: Floats) -> NDArray[np.float32]:

@@ -92,6 +92,20 @@ class Reading:
         return 2 * sum(bool(seed.phrase.place and seed.core) for seed in self.seeds) > len(self.seeds)
 
     @cached_property
+    def topic(self) -> Gist:
+        """The telling words that all of its keywords have."""
+        cores = [gist_of(" ".join(seed.core)) for seed in self.seeds]
+        return frozenset.intersection(*cores) - self.usage.general if cores else frozenset()
+
+    @cached_property
+    def is_narrow(self) -> bool:
+        """Whether its keywords are phrases about one thing, and its title is mostly about that too."""
+        if not self.topic or any(len(seed.phrase.shape) < 2 for seed in self.seeds):
+            return False
+        named = [found.shape for found, clause in self.noun_phrases if not clause.in_description]
+        return 2 * sum(bool(self.topic & shape) for shape in named) >= len(named)
+
+    @cached_property
     def noun_phrases(self) -> list[tuple[Phrase, Clause]]:
         """The runs of its text that could name an offer: no call to action, boast, figure or place is in them."""
         found = []

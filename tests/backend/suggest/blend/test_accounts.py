@@ -161,3 +161,11 @@ def test_a_local_ad_gets_its_trades_keywords_in_its_own_place(make_market):
     assert {"burst pipe leeds", "blocked drain leeds", "boiler repair leeds"} <= set(rows)
     assert rows["burst pipe leeds"].reason == "similar ads have “burst pipe”"
     assert all("leeds" in text or "near me" in text for text in list(rows)[:5])
+
+
+def test_a_narrow_ad_gets_its_own_offer_among_the_rest_of_the_trade(make_market):
+    trade = [f"{one} lessons" for one in ("piano", "drum", "violin", "guitar", "flute", "cello", "harp", "oboe")]
+    market = make_market([Ad("1", name, [*trade, f"{name} music"]) for name in ("forte", "tempo", "coda")])
+    narrow, broad = market.texts("piano lessons", limit=5), market.texts("piano lessons", "drum lessons", limit=5)
+    assert any("piano" in text for text in narrow)
+    assert set(broad) <= set(trade)

@@ -17,8 +17,8 @@ _WHY: Wording = {"en": "similar ads have “{}”", "pt": "anúncios semelhantes
 
 
 def find(context: Context) -> Found:
-    ad, near = context.ad, context.near
-    if not ad.is_local or not (near.covers & ~near.is_own).any():
+    ad = context.ad
+    if not (ad.is_local and context.has_rivals):
         return Found()
     voted = similar_ads.find(context)
     gists, row = distinct(voted.gists)

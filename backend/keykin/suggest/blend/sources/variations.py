@@ -90,7 +90,7 @@ def find(context: Context) -> Found:
 def _takes_modifiers(seed: Seed, ad: Reading) -> bool:
     """Not in a language whose modifiers are unknown: nobody searches for "best кроссовки"."""
     offer = [unit for unit in seed.phrase.units if unit != seed.phrase.place]
-    is_readable = all(unit.isascii() for unit in offer) or any(zipf(unit, ad.language) > 1 for unit in offer)
+    is_readable = all(unit.isascii() or zipf(unit, ad.language) > 1 for unit in offer)
     return seed.makes_sense and bool(seed.core) and is_readable
 
 
