@@ -11,7 +11,7 @@ from keykin.suggest.blend.reading import Reading
 from keykin.suggest.model import MISSING
 from keykin.suggest.types import Floats, Request
 from keykin.text.meanings import Lexicon
-from keykin.text.phrases import LOCATIONS, PLACE, Phrase, gist_of, word_key
+from keykin.text.phrases import LOCATIONS, NEARBY, PLACE, Phrase, gist_of, word_key
 
 MAX_OWN_GROUPS, MAX_OTHERS_GROUPS = 30, 4
 
@@ -55,6 +55,15 @@ class Context:
                     first_parts.setdefault(source[part], part)
             found += [self.market.group(part, self.ad.language) for part in first_parts.values()]
         return [group for group in found if len(group.by_shape) > 1 and (group.is_own or self._is_about_a_seed(group))]
+
+    @cached_property
+    def sells_anywhere(self) -> bool:
+        """Whether this is the trade of an account that has several groups, none of which says "near me"."""
+        own = [group for group in self.groups if group.is_own]
+        is_its_trade = any((self.ad.seed_keys - self.ad.usage.general) & group.shares.keys() for group in own)
+        if len(own) < 4 or not is_its_trade or not self.ad.seed_keys.isdisjoint(LOCATIONS):
+            return False
+        return not any(NEARBY in group.shares or group.shares.get(PLACE, 0) > 0.3 for group in own)
 
     def _is_about_a_seed(self, group: Group) -> bool:
         """A long group has many words in passing."""

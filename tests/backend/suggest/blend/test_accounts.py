@@ -169,3 +169,10 @@ def test_a_narrow_ad_gets_its_own_offer_among_the_rest_of_the_trade(make_market)
     narrow, broad = market.texts("piano lessons", limit=5), market.texts("piano lessons", "drum lessons", limit=5)
     assert any("piano" in text for text in narrow)
     assert set(broad) <= set(trade)
+
+
+def test_an_account_that_sells_anywhere_is_not_led_by_near_me(make_market, empty):
+    topics = ("claims", "billing", "policy", "audit")
+    ads = [Ad(one, "default", [f"{one} consulting", f"{one} consulting firm", f"insurance {one}"]) for one in topics]
+    assert empty.texts("claims outsourcing")[0] == "claims outsourcing near me"
+    assert not [text for text in make_market(ads).texts("claims outsourcing", by="default", limit=3) if "near" in text]

@@ -17,6 +17,7 @@ from keykin.text.words import inflected_like, singular, word_classes, zipf
 COLUMNS = ()
 MAX_SEEDS, MAX_HEADLINES = 4, 3
 _SENTENCES = ("question", "action")
+_NEARNESS = {NEARBY, "local", "nearest"}
 _QUESTIONS = ("how", "what", "why", "when", "where", "is", "can", "does", "do")
 
 _USUAL: Wording = {"en": "a usual way to search for “{}”", "pt": "uma forma habitual de pesquisar “{}”"}
@@ -78,7 +79,7 @@ def find(context: Context) -> Found:
                 else one.but(offer=other)
             )
             found.append((units, weight * chance, _REWORDED, offer))
-            if not one.location and kind in ACTIVITIES:
+            if not (one.location or context.sells_anywhere) and kind in ACTIVITIES:
                 found.append(((*other, ad.usage.listed.nearby[0]), 0.3 * weight * chance, _REWORDED, offer))
     found += [(units, chance, _CROSSED, "") for units, chance in _crossed(context, parts, headlines)]
     ideas = [
@@ -138,6 +139,7 @@ def _modified(context: Context, one: Parts, kind: str, located: float) -> Iterat
         if families & has or (after and not is_plain and not added & {NEARBY, "online"}):
             continue
         chance *= 1.5 if families & in_text else 1
+        chance *= 0.3 if context.sells_anywhere and added & _NEARNESS else 1
         offer = one.offer
         if before == ("find a",):
             if offer[-1].endswith("s") or one.location:
@@ -160,10 +162,10 @@ def _modified(context: Context, one: Parts, kind: str, located: float) -> Iterat
             both = one._replace(before=before or one.before, offer=offer, after=after or one.after)
             is_journey = one.location[0] == "to" and both.after
             units = (one.location[1], *both.but(location=())) if is_journey and not both.before else both.but()
-            yield units, chance * (0.3 + 0.7 * located) * (0.5 if added & {"online", "local", "nearest"} else 1)
+            yield units, chance * (0.3 + 0.7 * located) * (0.5 if added & {"online", *_NEARNESS} else 1)
         if one.location[:1] != ("to",):
             yield (*before, *offer, *after), chance * (1 - 0.8 * located)
-        if not one.location and chance > 0.1 and kind in ACTIVITIES and "online" not in added:
+        if not (one.location or context.sells_anywhere or "online" in added) and chance > 0.1 and kind in ACTIVITIES:
             yield (*before, *offer, *after, usage.listed.nearby[0]), 0.25 * chance
 
 
