@@ -5,9 +5,21 @@ from datetime import date
 from keykin.access.grants import create_token
 from keykin.ads.store.ads import changing
 from keykin.ads.store.performance import Figures, save_performance
+from keykin.ads.store.publications import publications
 from keykin.app import create_app
-from keykin.sessions.store.log import Round, add_round, find_session, sessions
+from keykin.sessions.store.experiments import experiments
+from keykin.sessions.store.log import Round, add_round, events, find_session, rounds, sessions
 from support.product import Session
+
+DAY = 86_400
+
+
+def let_pass(store, days):
+    """Make the whole log that much older."""
+    times = sessions.c.opened, rounds.c.time, events.c.time, publications.c.time, *experiments.c["started", "stopped"]
+    with store.traffic.write() as connection:
+        for column in times:
+            connection.execute(column.table.update().values({column: column - days * DAY}))
 
 
 class Editors:

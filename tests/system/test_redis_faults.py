@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import uuid
 from contextlib import closing
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from redis.retry import Retry
 
 from keykin.core.records import METHODS
 from support.markets import small_market
+from support.pages import PLUMBER
 from support.product import Keykin, Session, http_client, is_healthy, wait_until
+from support.search_service import Reply, html_reply, model_reply, searxng_reply, shop_pages, web_site
 
 
 class BreakableRedis:
@@ -89,6 +92,52 @@ def test_the_answers_stay_and_the_cache_returns(cache, ask, fault):
     cache.client.flushall()
     wait_until(is_cached_again)
     assert all(cache.client.ttl(key) > 0 for key in cache.client.keys("*"))
+
+
+@pytest.fixture(scope="module")
+def outside(cache, tmp_path_factory):
+    """A server with every outside source, and the one site that plays them all."""
+    search = Reply(searxng_reply(shop_pages()).body | {"suggestions": ["plumber call out"]})
+    paths = {"/search": search, "/complete": Reply(["", ["plumber tonight"]])}
+    with web_site(paths | {"/chat/completions": model_reply("plumber for leaks")}) as site:
+        settings = dict.fromkeys(["KEYKIN_SEARCH_URL", "KEYKIN_RELATED_URL", "KEYKIN_LLM_URL"], site.url)
+        keykin = Keykin(
+            tmp_path_factory.mktemp("outside"),
+            KEYKIN_REDIS_URL=cache.url,
+            KEYKIN_FETCH_ALLOW="127.0.0.1",
+            KEYKIN_COMPLETIONS_URL=site.url + "/complete?q={searchTerms}",
+            KEYKIN_SEARCH_PROVIDER="searxng",
+            KEYKIN_SEARCH_RATE="100",
+            KEYKIN_LLM_MODEL="small",
+            **settings,
+        )
+        token = keykin.token("acme", "support")
+        with keykin.serving() as server, http_client(base_url=server.url) as http:
+            yield site, Session(http, token)
+
+
+@pytest.mark.parametrize("fault", ["stopped", "hung", "full"])
+def test_outside_ideas_and_rewrites_still_come(cache, outside, fault):
+    site, session = outside
+    page = f"/{uuid.uuid4()}"
+    site.paths[page] = html_reply(PLUMBER)
+    site.received.clear()
+
+    def settled():
+        answer = session.round("plumber", f"{fault} drain", url=site.url + page, limit=500)
+        return not answer.get("pending") and answer
+
+    break_it, mend_it = FAULTS[fault]
+    break_it(cache)
+    try:
+        answer = wait_until(settled)
+        rewritten = session.http.post("/v1/rewrites", json={"keyword": "35fcread20bk"}, headers=session.headers)
+    finally:
+        mend_it(cache)
+    assert "problems" not in answer
+    assert {"page", "completion", "related", "model"} <= {idea["source"] for idea in answer["suggestions"]}
+    assert [got.path for got in site.received].count(page) == 1
+    assert rewritten.json()["rewrites"][0]["keyword"].endswith("card reader")
 
 
 def test_with_no_redis_installed_the_server_says_so_and_serves(keykin):

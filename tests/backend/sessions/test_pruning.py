@@ -12,21 +12,13 @@ from keykin.core.backend import Backend
 from keykin.core.errors import KeykinError
 from keykin.core.settings import Settings
 from keykin.ops.backups import archive, restore
-from keykin.sessions.store.experiments import Experiment, add_experiment, experiments, stop_experiment
-from keykin.sessions.store.log import events, find_round, find_session, read_events, rounds, sessions
+from keykin.sessions.store.experiments import Experiment, add_experiment, stop_experiment
+from keykin.sessions.store.log import find_round, find_session, read_events, rounds
 from keykin.sessions.store.pruning import OldLog, prune
 from keykin.sessions.store.use import read_use
+from support.logs import DAY, let_pass
 from support.markets import build_market
 from support.product import Session
-
-DAY = 86_400
-
-
-def let_pass(store, days):
-    times = [sessions.c.opened, rounds.c.time, events.c.time, publications.c.time]
-    with store.traffic.write() as connection:
-        for column in [*times, *experiments.c["started", "stopped"]]:
-            connection.execute(column.table.update().values({column: column - days * DAY}))
 
 
 def editing(backend):
