@@ -43,6 +43,27 @@ def keyword_report(ads: list[Row], rows: int) -> Iterator[str]:
     yield from islice(lines, rows)
 
 
+def search_terms_report(ads: list[Row], rows: int) -> Iterator[str]:
+    """Lines of CSV for one account: each term is one of its ad's keywords with another word."""
+    yield "Search term,Campaign,Ad group,Impr.,Clicks,Cost,Conversions\n"
+    chance = Random(0)
+    words = [_word(chance) for _ in range(5000)]
+    for row in range(rows):
+        number = row % len(ads)
+        term, clicks = f"{chance.choice(ads[number]['keywords'])} {chance.choice(words)}", int(chance.paretovariate(1))
+        figures = f"{20 * clicks},{clicks - 1},{(clicks - 1) / 2:.2f},{int(chance.random() < (clicks - 1) / 20)}"
+        yield f"{term},Campaign,Group {number},{figures}\n"
+
+
+def landing_page(sections: int, seed: int = 0) -> str:
+    chance = Random(seed)
+    body = "".join(
+        f"<h2>{name} Repair</h2><p>{f'We offer {name} repair and {_word(chance)} installation in Leeds. ' * 5}</p>"
+        for name in (f"{_word(chance)} {chance.choice(_PRODUCTS)}".title() for _ in range(sections))
+    )
+    return f'<html lang="en"><title>Appliance Repair in Leeds</title><h1>Appliance Repair</h1>{body}</html>'
+
+
 def part_number(number: int) -> str:
     return f"kx{number * 7919 % 1_000_003}-b"
 

@@ -6,24 +6,33 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from datetime import UTC, datetime
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
 import psutil
-from inputs import Row, keyword_report, made_up_ads, made_up_documents, part_number
+from inputs import Row, keyword_report, landing_page, made_up_ads, made_up_documents, part_number, search_terms_report
 from panel import keyword_to_paint
 
 from keykin.core.backend import Backend
 from keykin.core.records import METHODS
 from keykin.core.settings import Settings
 from keykin.ops.demo.loading import simulate
-from support.product import COMMAND, Keykin, Server, Session, http_client
+from keykin.sessions.learning import logged_choices
+from keykin.sessions.store.experiments import experiments
+from keykin.sessions.store.log import rounds
+from keykin.suggest.blend.taste import learn
+from keykin.suggest.build import build_options
+from support.logs import let_pass
+from support.product import COMMAND, Keykin, Server, Session, free_port, http_client, wait_until
+from support.search_service import html_reply, web_site
 
 REQUESTS = 300
+TOWNS = ["leeds", "denver", "austin", "bristol", "toronto", "dublin", "perth"]
 
 
 class Size(NamedTuple):
@@ -31,9 +40,15 @@ class Size(NamedTuple):
     rows: int
     documents: int
     sessions: int
+    # The ad groups of one account, and the sections of its landing page.
+    account: int
+    sections: int
 
 
-SIZES = {"small": Size(2000, 10_000, 1000, 1000), "large": Size(84_000, 1_000_000, 100_000, 92_000)}
+SIZES = {
+    "small": Size(2000, 10_000, 1000, 1000, account=200, sections=10),
+    "large": Size(84_000, 1_000_000, 100_000, 92_000, account=10_000, sections=500),
+}
 
 
 def show(job: str, figure: str) -> None:
@@ -99,9 +114,58 @@ def time_tables(keykin: Keykin, ads: list[Row], size: Size) -> None:
         time_command(keykin, f"command: import {kind}, {size.rows:,} CSV rows", "import", kind, report)
 
 
+def time_account(keykin: Keykin, size: Size) -> None:
+    ads = [ad | {"advertiser": "default"} for ad in made_up_ads(size.account)]
+    keywords, terms = keykin.folder / "keywords.csv", keykin.folder / "terms.csv"
+    keywords.write_text("".join(keyword_report(ads, size.rows)))
+    terms.write_text("".join(search_terms_report(ads, size.rows)))
+    time_command(keykin, "command: import a keyword report, kind not named", "import", keywords)
+    time_command(keykin, f"command: import {size.rows:,} search terms", "import", terms)
+    time_command(keykin, "command: build with those search terms", "build")
+    time_command(keykin, f"command: audit {size.account:,} ad groups", "audit", "--json")
+    time_command(keykin, "command: audit --output", "audit", "--output", keykin.folder / "changes.csv")
+    time_command(keykin, f"command: suggest --every-ad, {size.account:,} ad groups", "suggest", "--every-ad", "google")
+    for kind in "queries", "performance":
+        time_command(keykin, f"command: export {kind}", "export", kind)
+    time_command(keykin, "command: erase the account", "erase", "default", "--yes")
+
+
+def time_empty_home(keykin: Keykin, size: Size) -> None:
+    """With nothing imported, ideas come from the ad's own words and from its landing page, here on loopback."""
+    keykin.env["KEYKIN_FETCH_ALLOW"] = "127.0.0.1"
+    time_command(keykin, "command: suggest on an empty home", "suggest", "emergency plumber")
+    pages = {f"/{number}": html_reply(landing_page(size.sections, number)) for number in range(6)}
+    with web_site(pages) as site:
+        first, *urls = (site.url + path for path in pages)
+        time_command(keykin, f"command: suggest --url, {size.sections} sections", "suggest", "--url", first)
+        with keykin.serving() as server, http_client(base_url=server.url) as http:
+            session = Session(http, keykin.token("newcomer"))
+
+            def ideas_from(url: str) -> None:
+                session.round(url=url)
+                wait_until(lambda: not http.get(f"{session.path}/outside", headers=session.headers).json()["pending"])
+                if "page" not in [idea.get("source") for idea in session.round(url=url)["suggestions"]]:
+                    raise click.ClickException("The landing page gave no ideas.")
+
+            seeds = [f"{trade} {town}" for trade in ("plumber", "dentist", "roof repair") for town in TOWNS]
+            time_requests("HTTP: blend round on an empty home", session.round, seeds)
+            # Keykin spaces its requests to one site, which is not what is timed here.
+            time_requests("HTTP: from a page's URL to its ideas", ideas_from, paced(urls))
+            time_requests(
+                "HTTP: blend round with the page's ideas", lambda seed: session.round(seed, url=urls[0]), seeds
+            )
+
+
+def paced(inputs: Iterable[str]) -> Iterator[str]:
+    for given in inputs:
+        time.sleep(1)
+        yield given
+
+
 def time_rewriting(keykin: Keykin, size: Size) -> None:
     documents = keykin.file("documents.jsonl", made_up_documents(size.documents))
     time_command(keykin, f"command: import {size.documents:,} documents", "import", "documents", documents, "--public")
+    time_command(keykin, "command: export documents", "export", "documents")
     time_command(keykin, "command: rewrite", "rewrite", part_number(0))
     headers = {"Authorization": f"Bearer {keykin.token('newcomer')}"}
     with keykin.serving() as server, http_client(base_url=server.url, headers=headers) as http:
@@ -117,17 +181,38 @@ def time_rewriting(keykin: Keykin, size: Size) -> None:
 def time_reporting(keykin: Keykin, size: Size) -> None:
     with closing(Backend(Settings(home=keykin.home))) as backend:
         simulate(backend, size.sessions)
+        let_pass(backend.store, days=2)
     events = keykin.run("export", "events").count("\n")
     time_command(keykin, f"command: report, {events:,} events", "report", "--json")
     time_command(keykin, "command: export events", "export", "events")
+    time_learning(keykin)
+    backup, today = keykin.folder / "backup.zip", datetime.now(UTC).date()
+    time_command(keykin, "command: backup", "backup", backup)
+    time_command(keykin, "command: restore", "restore", backup, "--yes")
+    time_command(keykin, "command: archive the log", "archive", keykin.folder / "old.zip", "--before", today, "--yes")
+    if keykin.run("export", "events"):
+        raise click.ClickException("The archive left sessions in the log.")
+
+
+def time_learning(keykin: Keykin) -> None:
+    """The build's own step. Made-up traffic is never learned from, so this log is first made to look like real use."""
+    with closing(Backend(Settings(home=keykin.home))) as backend:
+        with backend.store.traffic.write() as connection:
+            connection.execute(experiments.update().values(simulated=False))
+            connection.execute(rounds.update().values(model="earlier", sources="\n".join(["similar"] * 30)))
+        options, started = build_options(backend), time.perf_counter()
+        learned = learn(logged_choices(backend.store, options), options.min_advertisers)
+    show(f"build: learning from {learned.sessions:,} sampled sessions", f"{time.perf_counter() - started:.2f} s")
 
 
 def time_starting(keykin: Keykin) -> None:
     time_command(keykin, "command: --help", "--help")
-    keykin.env["NUMBA_CACHE_DIR"] = str(keykin.folder / "compiled")
+    # The demo keeps a home for each port, and a first run has neither that nor compiled code.
+    keykin.env |= {"NUMBA_CACHE_DIR": str(keykin.folder / "compiled"), "XDG_STATE_HOME": str(keykin.folder / "state")}
+    port = free_port()
     for state in "first run", "later runs":
         started = time.perf_counter()
-        with keykin.serving(command="demo"):
+        with keykin.serving(port, command="demo"):
             show(f"command: demo until it serves, {state}", f"{time.perf_counter() - started:.1f} s")
 
 
@@ -139,7 +224,7 @@ def main(sizes: tuple[str, ...], ads: Iterable[str] | None) -> None:
     with tempfile.TemporaryDirectory() as folder:
 
         def fresh() -> Keykin:
-            return Keykin(Path(tempfile.mkdtemp(dir=folder)), KEYKIN_RATE_LIMIT="0")
+            return Keykin(Path(tempfile.mkdtemp(dir=folder)), KEYKIN_RATE_LIMIT="0", KEYKIN_BUILD_MINUTES="0")
 
         click.echo(f"{os.cpu_count()} cores")
         # Compiling happens once after an install, and only the demo's first run counts it.
@@ -153,8 +238,8 @@ def main(sizes: tuple[str, ...], ads: Iterable[str] | None) -> None:
             made_up = made_up_ads(SIZES[name].ads)
             time_suggesting(fresh(), made_up, with_panel=True)
             time_tables(fresh(), made_up, SIZES[name])
-            time_rewriting(fresh(), SIZES[name])
-            time_reporting(fresh(), SIZES[name])
+            for timing in time_account, time_empty_home, time_rewriting, time_reporting:
+                timing(fresh(), SIZES[name])
 
 
 if __name__ == "__main__":
