@@ -174,5 +174,5 @@ def test_a_narrow_ad_gets_its_own_offer_among_the_rest_of_the_trade(make_market)
 def test_an_account_that_sells_anywhere_is_not_led_by_near_me(make_market, empty):
     topics = ("claims", "billing", "policy", "audit")
     ads = [Ad(one, "default", [f"{one} consulting", f"{one} consulting firm", f"insurance {one}"]) for one in topics]
-    assert empty.texts("claims outsourcing")[0] == "claims outsourcing near me"
-    assert not [text for text in make_market(ads).texts("claims outsourcing", by="default", limit=3) if "near" in text]
+    assert empty.texts("claims training")[0] == "claims training near me"
+    assert not [text for text in make_market(ads).texts("claims training", by="default", limit=3) if "near" in text]
