@@ -5,6 +5,7 @@ import random
 import re
 import shlex
 import subprocess
+import time
 import zipfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,8 @@ from pathlib import Path
 import pytest
 
 import keykin as package
+from keykin.ops.demo.loading import simulate
+from support.logs import let_pass
 from support.markets import small_market
 from support.product import COMMAND, Session, free_port, http_client
 
@@ -105,6 +108,18 @@ def test_a_server_on_a_full_disk_drops_a_revoked_token_and_recovers_by_erasing(k
         assert [session.post("rounds", keywords=["trainers"]).status_code for session in (leaked, huge)] == [401, 401]
         assert acme.round("trainers")["suggestions"]
         assert http.get("/health").json()["database"] == "ok"
+
+
+def test_archiving_to_another_disk_makes_room_on_a_full_one(backend, keykin, disk):
+    simulate(backend, 1000)
+    let_pass(backend.store, days=2)
+    backend.close()
+    disk.shell(f"cp -r {backend.settings.home} {disk.folder}/home")
+    keykin.run("token", "list")
+    disk.fill()
+    keykin.run("archive", keykin.folder / "old.zip", "--before", time.strftime("%Y-%m-%d", time.gmtime()), "--yes")
+    assert disk.free_megabytes() > 1
+    assert keykin.run("export", "events") == ""
 
 
 def test_a_service_user_needs_no_writable_folder_but_the_home(keykin, encoder):
