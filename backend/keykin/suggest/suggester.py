@@ -174,16 +174,16 @@ def is_newcomer(backend: Backend, advertiser: str) -> bool:
 def allowed(suggestions: Iterable[Suggestion], request: Request, blocked: Set[str]) -> Iterator[Suggestion]:
     """Leave out what the ad has, what was dismissed, and what a negative, the editor or the operator would refuse."""
     taken = {*request.keywords, *request.dismissed}
-    negatives = Negatives(request.negatives)
+    negatives = Negatives(request.negatives) or None
     rules = request.rules
-    symbols = set(rules.forbidden_symbols)
+    max_length, max_words, symbols = rules.max_length, rules.max_words, set(rules.forbidden_symbols)
 
     for suggestion in suggestions:
         keyword = suggestion.keyword
         if not (
             keyword in taken
-            or (rules.max_length and len(keyword) > rules.max_length)
-            or (rules.max_words and keyword.count(" ") >= rules.max_words)
+            or (max_length and len(keyword) > max_length)
+            or (max_words and keyword.count(" ") >= max_words)
             or (symbols and not symbols.isdisjoint(keyword))
             or (blocked and is_blocked(keyword, blocked))
             or (negatives and negatives.blocking(keyword))
@@ -194,18 +194,20 @@ def allowed(suggestions: Iterable[Suggestion], request: Request, blocked: Set[st
 
 def _new_first(rows: Iterator[Suggestion]) -> Iterator[Suggestion]:
     """Keywords that the account already has take at most two of the first ten places. The rest follow those ten."""
+    first: list[Suggestion] = []
     held: list[Suggestion] = []
-    count = known = 0
+    known = 0
     for row in rows:
         if row.already_in and known == MOST_KNOWN:
             held.append(row)
             continue
-        yield row
-        count, known = count + 1, known + bool(row.already_in)
-        if count == FIRST_PLACES:
+        first.append(row)
+        known += bool(row.already_in)
+        if len(first) == FIRST_PLACES:
             for later in held:
                 later.score = row.score
-            yield from chain(held, rows)
+            return chain(first, held, rows)
+    return iter(first)
 
 
 def is_blocked(keyword: str, blocked: Set[str]) -> bool:

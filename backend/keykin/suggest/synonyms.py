@@ -1,7 +1,8 @@
 """The first paper's method, F_N (its section 3.3): merge neighbourhoods, rank by overlap, then by mean similarity."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import repeat
 
 import numpy as np
 
@@ -19,9 +20,22 @@ _SIMILAR_TO_ONLY: Wording = {"en": "similar to your keyword", "pt": "semelhante 
 _SIMILAR_TO_SOME: Wording = {"en": "similar to {} of your keywords", "pt": "semelhante a {} das suas palavras-chave"}
 
 
+class _Remembered(dict[int, str]):
+    """Quicker than `lru_cache`, which reorders its entries at each hit. When full, it starts again."""
+
+    def __init__(self, make: Callable[[int], str]) -> None:
+        self._make = make
+
+    def __missing__(self, number: int) -> str:
+        if len(self) >= 1 << 16:
+            self.clear()
+        return self.setdefault(number, self._make(number))
+
+
 class Ranker:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
+        self._text_of = _Remembered(sources.keywords.__getitem__).__getitem__
 
     def rank(self, request: Request, viewer: Viewer) -> Ranking:
         return Ranking(self._ranked(request, viewer))
@@ -31,7 +45,7 @@ class Ranker:
         seeds = [seed for seed in map(keywords.find, request.keywords) if seed != MISSING]
         edges = self._sources.neighbourhoods.of(seeds, viewer)
         if not len(edges):
-            return
+            return iter(())
         edges.view(PACKED_EDGE).sort()
         ids, is_bound = edges["id"], np.ones(len(edges) + 1, bool)
         np.not_equal(ids[1:], ids[:-1], out=is_bound[1:-1])
@@ -42,17 +56,20 @@ class Ranker:
         # A similarity is at most 1, so one more seed always outweighs it.
         order = (-2.0 * overlaps - means).argsort(kind="stable")
 
-        alone, counts = len(request.keywords) == 1, viewer.advertiser_counts.data
-        # Only the first few are read, and a memoryview gives single items fastest.
-        id_at, first_of, overlap_of, mean_of = ids.data, firsts.data, overlaps.data, means.data
-        for found in order.data:
-            keyword, overlap, mean = id_at[first_of[found]], overlap_of[found], int(mean_of[found] * 1e6 + 0.5) / 1e6
-            reason = _reason(alone, overlap, counts[keyword], request.language)
-            yield Suggestion(keywords[keyword], mean, reason, overlap=overlap)
+        found, overlap, scores = ids[firsts[order]], overlaps[order].data, np.floor(means[order] * 1e6 + 0.5) / 1e6
+        grounds = overlaps[order] << 32 | viewer.advertiser_counts[found]
+        # Rows are made only as they are read, and no Python runs for one whose text and reason have been met before.
+        reasons = map(_reasons(len(request.keywords) == 1, request.language).__getitem__, grounds.data)
+        return map(Suggestion, map(self._text_of, found.data), scores.data, reasons, repeat(0), overlap)
 
 
-@lru_cache(maxsize=4096)
-def _reason(alone: bool, overlap: int, advertiser_count: int, language: Language) -> str:
+@cache
+def _reasons(alone: bool, language: Language) -> _Remembered:
+    return _Remembered(partial(_reason, alone, language))
+
+
+def _reason(alone: bool, language: Language, grounds: int) -> str:
+    overlap, advertiser_count = divmod(grounds, 1 << 32)
     similar = (_SIMILAR_TO_ONLY if alone else _SIMILAR_TO_SOME)[language].format(overlap)
     return f"{similar}, {usage(advertiser_count, language)}"
 

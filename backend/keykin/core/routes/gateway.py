@@ -40,7 +40,7 @@ def as_rsgi(app: WSGIApplication) -> Callable[[Scope, Any], None]:
     def answer(scope: Scope, protocol: Any) -> None:
         started: list[Any] = []
         # Granian's blocking wrapper has no time-out either. The protocol inside it takes callbacks.
-        with closing(_Body(protocol._inner, places)) as body:
+        with closing(_Body(protocol._inner, scope.headers.get("content-length"), places)) as body:
             parts: Any = app(_environ(scope, body), lambda *status_and_headers: started.extend(status_and_headers))  # type: ignore[arg-type]
         with closing(parts):
             protocol.write_bytes(int(started[0][:3]), started[1], b"".join(parts))
@@ -95,8 +95,8 @@ class _SlowPlaces:
 class _Body:
     """Nothing is read until a view asks, which it does once it has accepted the token."""
 
-    def __init__(self, protocol: HTTPProtocol, places: _SlowPlaces) -> None:
-        self._protocol, self._places = protocol, places
+    def __init__(self, protocol: HTTPProtocol, length: str | None, places: _SlowPlaces) -> None:
+        self._protocol, self._length, self._places = protocol, length, places
         self._reader: Any = None
         self._abort: Callable[[], None] | None = None
         # Each piece with whether it is the last, or None if the connection broke.
@@ -128,7 +128,8 @@ class _Body:
             raise ClientDisconnected("The body was cut short.")
         self._waited += time.monotonic() - started
         self._received += len(piece[0])
-        return piece
+        # Where the length is known, asking again only to hear of the end would cost two changes of thread.
+        return piece[0], piece[1] or str(self._received) == self._length
 
     def _slow_piece(self) -> tuple[bytes, bool] | None:
         with self._places.taken(), suppress(Empty):
