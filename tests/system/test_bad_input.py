@@ -1,15 +1,21 @@
 """Whatever is sent to the real server, it answers with a clear refusal and never a 5xx."""
 
 import json
+import re
 import socket
 import subprocess
 import time
 import uuid
 from collections import Counter
 from contextlib import ExitStack
+from itertools import product
+from pathlib import Path
+from urllib.parse import quote, urlencode
 
 import pytest
 
+import keykin as package
+from keykin.app import create_app
 from keykin.core.records import MAX_KEYWORDS
 from keykin.core.routes.gateway import MOST_SLOW_EACH
 from keykin.ops.routes.openapi import DOCUMENT
@@ -27,6 +33,7 @@ NASTY = [
     "=1+1",
     "%s {0}",
     "ﷺ" * 200,
+    "a" + "\u0316\u0301" * 240,
 ]
 
 
@@ -96,12 +103,38 @@ def test_nasty_text_in_any_field_is_stored_or_refused(session, text):
         assert response.status_code in (200, 400, 422), (request, response.text)
 
 
+def test_nasty_text_in_the_fields_of_any_page_is_taken_or_refused(backend, keykin, http, session):
+    """The pages come from the app and the fields from its source, so a new one is covered at once."""
+    source = "".join(file.read_text() for file in Path(package.__file__).parent.rglob("*.py"))
+    fields = set(re.findall(r'forms\.(?:text|lines)\("(\w+)"', source)) - {"advertiser", "client", "rest"}
+    rules = [rule for rule in create_app(backend).url_map.iter_rules() if rule.rule.startswith("/console/")]
+    with http_client(base_url=http.base_url) as browser:
+        csrf = re.search(r'name="csrf" value="(\w+)"', browser.get("/console/sign-in").text)[1]
+        assert browser.post(
+            "/console/sign-in", data={"csrf": csrf, "token": keykin.token("pages", "admin")}
+        ).is_redirect
+        for rule, text in product(rules, [text[:40] for text in NASTY]):
+            part = quote(text, safe="", errors="surrogatepass")
+            path = re.sub("<.*?>", part, rule.rule.replace("<uuid:session>", session.id))
+            form = urlencode(dict.fromkeys(fields, text) | {"csrf": csrf}, errors="surrogatepass")
+            responses = [browser.get(f"{path}?{form}")]
+            if "POST" in rule.methods and not path.endswith("/sign-out"):
+                headers = {"Content-Type": "application/x-www-form-urlencoded"}
+                responses.append(browser.post(path, content=form, headers=headers))
+            for response in responses:
+                assert response.status_code < 500, (response.request.method, rule.rule, text)
+                assert "<img src=x" not in response.text, rule.rule
+        assert browser.get("/console/tokens").status_code == 200, "it was signed in throughout"
+
+
 @pytest.mark.parametrize(
     ("step", "body", "status", "detail"),
     [
         ("rounds", {"keywords": ["a"] * (MAX_KEYWORDS + 1)}, 422, "length <= 25000 - at `$.keywords`"),
         ("rounds", {"keywords": ["a"], "limit": 501}, 422, "<= 500 - at `$.limit`"),
         ("rounds", {"keywords": "shoes"}, 422, "Expected `array`, got `str` - at `$.keywords`"),
+        ("rounds", {"keywords": ["a"], "sort": "=1+1"}, 422, "at `$.sort`"),
+        ("rounds", {"keywords": ["a" * 100] * 20_000}, 422, "1.5 MB"),
         ("rounds", {}, 422, "missing required field `keywords`"),
         ("events", {"events": [{"id": "a", "type": "typed", "keyword": "a", "iteration": 0}] * 1001}, 422, "<= 1000"),
     ],

@@ -11,3 +11,11 @@ class NotFoundError(KeykinError):
 
 class UnavailableError(KeykinError):
     """A part that Keykin depends on is failing; the same request may work later."""
+
+
+class AllowanceError(KeykinError):
+    """An advertiser has used up a day's allowance; the same request will work after `seconds`."""
+
+    def __init__(self, message: str, seconds: int) -> None:
+        super().__init__(message)
+        self.seconds = seconds

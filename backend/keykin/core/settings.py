@@ -48,6 +48,7 @@ class Settings(SearchPace, frozen=True, kw_only=True):
     redis_url: str | None = None
     min_advertisers: Annotated[int, msgspec.Meta(ge=1)] = 2
     rate_limit: Annotated[int, msgspec.Meta(ge=0)] = 6000
+    daily_log_mb: Annotated[int, msgspec.Meta(ge=1)] = 200
     allowed_origins: str = ""
     thesaurus: str | None = None
     fetch_allow: str = ""

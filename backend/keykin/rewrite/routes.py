@@ -9,6 +9,7 @@ from keykin.core.records import Title, Token
 from keykin.core.routes import forms
 from keykin.core.routes.api import ANY_TOKEN, STAFF, api
 from keykin.core.routes.forms import ROWS_A_PAGE
+from keykin.core.routes.metrics import Allowances
 from keykin.core.routes.pages import go_to, page, problem_shown, render
 from keykin.rewrite.answers import DEFAULT_METHOD, METHODS, Rewrites
 from keykin.rewrite.rewriter import Rewriter
@@ -36,6 +37,7 @@ def rewrite(backend: Backend, token: Token, body: RewriteRequest) -> Rewrites:
     """Rewrite a rare keyword into common ones, best first, or say why there are none."""
     answer = backend.part(Rewriter).offer(body.keyword, token.advertiser, only_if_rare=body.only_if_rare, review=False)
     if not token.is_staff:
+        backend.part(Allowances).spend(token.advertiser, "rounds", len(msgspec.json.encode([body, answer])))
         for candidate in answer.rewrites:
             add_proposal(backend.store, token.advertiser, parse(body.keyword).text, candidate, "candidate")
     return answer

@@ -2,16 +2,20 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Iterable
+from functools import partial
+from itertools import chain
 from typing import Annotated, Literal
 
 import msgspec
 
 from keykin.access.grants import blocked_phrases
-from keykin.ads.store.ads import own_negatives
+from keykin.ads.store.ads import foreseen_ad, own_negatives
 from keykin.ads.store.publications import save_publication
 from keykin.core.backend import Backend
 from keykin.core.errors import KeykinError, NotFoundError
 from keykin.core.records import (
+    MAX_KEYWORDS,
     METHODS,
     AdChange,
     EventType,
@@ -23,15 +27,18 @@ from keykin.core.records import (
     Token,
     Trigger,
 )
+from keykin.core.routes.metrics import Allowance, Allowances
 from keykin.sessions.assignment import assign
 from keykin.sessions.store.experiments import running_experiment
 from keykin.sessions.store.log import (
+    MAX_ROUNDS,
     Event,
     Round,
     Session,
     add_events,
     add_round,
     add_session,
+    compressed,
     find_round,
     find_session,
     last_round,
@@ -44,7 +51,11 @@ from keykin.suggest.suggester import Draft, built_suggester
 from keykin.suggest.types import Answer, Request
 from keykin.text.keywords import fault, parse, parse_usable, positives
 
-MAX_EVENTS = 1000
+MAX_BATCH = 1000
+# All the text of one request. The largest ad group that a platform allows has about a third of it.
+MAX_TEXT_BYTES = 1_500_000
+# About what a row and its indexes take in the log, beside its texts.
+_ROW_BYTES = 200
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=1_000_000)]
 
@@ -89,7 +100,7 @@ class EventReport(msgspec.Struct):
 class EventBatch(msgspec.Struct):
     """Stored whole or not at all."""
 
-    events: Annotated[list[EventReport], msgspec.Meta(max_length=MAX_EVENTS)]
+    events: Annotated[list[EventReport], msgspec.Meta(max_length=MAX_BATCH)]
 
 
 class EventsStored(msgspec.Struct):
@@ -116,6 +127,7 @@ class Published(msgspec.Struct):
 
 
 def open_session(backend: Backend, token: Token, session_id: str, opening: Opening) -> Opened:
+    _spend(backend, token, "work", opening.keywords)
     keywords = positives(opening.keywords)
     if find_session(backend.store, session_id) is None:
         method, experiment = _method_for(backend, token, session_id, opening.method)
@@ -126,12 +138,15 @@ def open_session(backend: Backend, token: Token, session_id: str, opening: Openi
     return Opened(short_code(session_id), session.advertiser, session.test, session.method if session.test else None)
 
 
-def next_round(backend: Backend, token: Token, session_id: str, draft: RoundRequest) -> Answer:
-    """Suggest, and store the list before anyone sees it."""
+def next_round(backend: Backend, token: Token, session_id: str, draft: RoundRequest) -> msgspec.Raw:
+    """Suggest, and store the list before anyone sees it. The `Answer` is encoded once, for the log and the client."""
     session = _own_session(backend, token, session_id)
+    if session.rounds >= MAX_ROUNDS:
+        raise KeykinError(f"A publishing session may have {MAX_ROUNDS:,} rounds. Publish the ad, and open it again.")
+    _spend(backend, token, "rounds", chain(draft.keywords, draft.accepted, draft.dismissed, draft.negatives))
     request = draft.request()
-    request.accepted += session.accepted
-    request.dismissed += session.dismissed
+    request.accepted = request.accepted + session.accepted
+    request.dismissed = request.dismissed + session.dismissed
     outside = backend.part(OutsideIdeas).take_arrived(request, session.advertiser, session.method, test=session.test)
     suggester = built_suggester(backend)
     answer = suggester.suggest(session.method, request, session.advertiser, blocked_phrases(backend))
@@ -139,25 +154,21 @@ def next_round(backend: Backend, token: Token, session_id: str, draft: RoundRequ
 
     shown = [suggestion.keyword for suggestion in answer.suggestions]
     sources = [suggestion.source or "" for suggestion in answer.suggestions]
-    for_retries = msgspec.json.encode(answer) if draft.id else None
     asked = msgspec.json.encode(msgspec.structs.replace(request, keywords=[], outside=[])).decode()
-    stored = Round(
-        draft.id,
-        draft.trigger,
-        request.keywords,
-        shown,
-        for_retries,
-        asked,
-        suggester.info.version,
-        sources if any(sources) else None,
-        outside.awaited,
-    )
-    while answer.iteration is None:
-        answer.iteration = add_round(backend.store, session, stored)
-        if answer.iteration is None and draft.id and (earlier := find_round(backend.store, session, draft.id)):
+    about = asked, suggester.info.version, sources if any(sources) else None, outside.awaited
+    while True:
+        answer.iteration = session.rounds + 1
+        encoded = msgspec.json.encode(answer)
+        kept = compressed(encoded) if draft.id else None
+        if add_round(backend.store, session, Round(draft.id, draft.trigger, request.keywords, shown, kept, *about)):
+            size = _size([asked, *shown, *sources]) + len(kept or b"")
+            backend.part(Allowances).count(session.advertiser, "rounds", size)
+            return msgspec.Raw(encoded)
+        if draft.id and (earlier := find_round(backend.store, session, draft.id)):
             answer = msgspec.json.decode(earlier[1], type=Answer)
             answer.iteration = earlier[0]
-    return answer
+            return msgspec.Raw(msgspec.json.encode(answer))
+        session = _own_session(backend, token, session_id)
 
 
 def outside_arrival(backend: Backend, token: Token, session_id: str) -> Arrival:
@@ -171,6 +182,8 @@ def outside_arrival(backend: Backend, token: Token, session_id: str) -> Arrival:
 def log_events(backend: Backend, token: Token, session_id: str, reports: list[EventReport]) -> int:
     """Commit the events, and count those that were new."""
     session = _own_session(backend, token, session_id)
+    texts = (text for report in reports for text in (report.id, report.keyword, report.original or ""))
+    _spend(backend, token, "work", texts, rows=len(reports))
     iterations = {report.iteration for report in reports if report.type == "accepted"}
     shown = shown_in(backend.store, session, iterations) if iterations else {}
     return add_events(backend.store, session, [_event(report, shown.get(report.iteration, [])) for report in reports])
@@ -178,6 +191,8 @@ def log_events(backend: Backend, token: Token, session_id: str, reports: list[Ev
 
 def publish(backend: Backend, token: Token, session_id: str, publication: Publication) -> Published:
     session = _own_session(backend, token, session_id)
+    about = publication.title, publication.description, publication.url
+    _spend(backend, token, "work", chain(publication.keywords, publication.negatives or [], filter(None, about)))
     marked = [keyword.marked for keyword in parse_usable(publication.keywords) if keyword.negative]
     negatives = marked + [keyword.marked for keyword in parse_usable(publication.negatives or [])]
     ad_id = (publication.id or session_id).strip()
@@ -197,8 +212,34 @@ def publish(backend: Backend, token: Token, session_id: str, publication: Public
         adds_only=publication.partial,
         match_types=_match_types(publication.keywords),
     )
-    save_publication(backend.store, session.key, ad, confirmed=publication.confirmed, test=session.test)
+    admit = partial(_admit, backend, session)
+    save_publication(backend.store, session.key, ad, admit, confirmed=publication.confirmed, test=session.test)
     return Published(ad.id)
+
+
+def _admit(backend: Backend, session: Session, waiting: list[AdChange], change: AdChange) -> None:
+    """Publishes add up, so the limits are held against the ad that this one leaves. Every build reads what is new."""
+    before, after = foreseen_ad(backend.store, waiting, change)
+    for name, had, has in (
+        ("keywords", before.keywords, after.keywords),
+        ("negatives", before.negatives, after.negatives),
+    ):
+        if len(has) > max(MAX_KEYWORDS, len(had)):
+            raise KeykinError(f"An ad may have {MAX_KEYWORDS:,} {name}, and this would leave it with {len(has):,}.")
+    if not session.test:
+        old, new = ({ad.title, ad.description, *ad.keywords} for ad in (before, after))
+        backend.part(Allowances).spend(session.advertiser, "keywords", _size(new - old))
+
+
+def _spend(backend: Backend, token: Token, kind: Allowance, texts: Iterable[str], rows: int = 1) -> None:
+    """Before any work is done on the texts, so that a refusal is quick."""
+    if (size := _size(texts)) > MAX_TEXT_BYTES:
+        raise KeykinError(f"The keywords of one request may take {MAX_TEXT_BYTES / 1e6} MB in all.")
+    backend.part(Allowances).spend(token.advertiser, kind, size + rows * _ROW_BYTES)
+
+
+def _size(texts: Iterable[str]) -> int:
+    return len("\n".join(texts).encode())
 
 
 def _match_types(typed: list[str]) -> dict[str, list[Match]]:

@@ -11,7 +11,7 @@ from keykin.core.errors import NotFoundError
 from keykin.core.records import Ad
 from keykin.core.store.database import Store
 from keykin.sessions.store import replay as stored
-from keykin.sessions.store.log import Event, Session, find_round, find_session
+from keykin.sessions.store.log import Event, Session, find_round, find_session, standing
 from keykin.sessions.store.replay import StoredPublication, StoredRound, Summary
 from keykin.suggest.types import Answer, Request, Suggestion
 
@@ -81,7 +81,7 @@ def replay(store: Store, session_id: str, page: int = 1) -> Replay:
         publication=publication,
         changed_ad=_changed_since(store, session, publication) if publication and not session.test else None,
         other_saves=stored.find_other_saves(store, summary, publication.ad, _OTHER_SAVES) if publication else [],
-        accepted=set(session.accepted),
+        accepted=set(standing("accepted", ((event.type, event.keyword) for event in logged))),
         is_last_page=last >= summary.rounds,
     )
 

@@ -9,6 +9,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from queue import SimpleQueue
 from typing import Literal, NamedTuple
@@ -19,9 +20,10 @@ from keykin.ads.store.ads import changing
 from keykin.ads.store.documents import save_documents
 from keykin.core.backend import Backend
 from keykin.core.cache import SingleFlight
-from keykin.core.errors import UnavailableError
+from keykin.core.errors import AllowanceError, UnavailableError
 from keykin.core.progress import Steps
 from keykin.core.records import Document, Language
+from keykin.core.routes.metrics import Allowances
 from keykin.outside.completions import Completions, RelatedSearches
 from keykin.outside.landing_page import PAGE_PROBLEMS, PAGE_SECONDS, PageError, fetch_page
 from keykin.outside.language_model import LanguageModel, describe
@@ -254,12 +256,16 @@ class OutsideIdeas:
         finally:
             still_here = self._finish(lookup, advertiser, outcome)
         if documents and still_here and not test:
-            # An import can hold the catalogue for minutes, and no page should wait for that.
-            self._pools["documents"].add(advertiser, partial(self._keep, documents, advertiser))
+            # Past the allowance, a page still gives its ideas.
+            with suppress(AllowanceError):
+                self._backend.part(Allowances).spend(advertiser, "pages", len(msgspec.json.encode(documents)))
+                # An import can hold the catalogue for minutes, and no page should wait for that.
+                self._pools["documents"].add(advertiser, partial(self._keep, documents, advertiser))
 
     def _finish(self, lookup: Lookup, advertiser: str, outcome: Outcome) -> bool:
         seconds = _PAGE_FRESH_SECONDS if lookup.source == "page" else _FRESH_SECONDS
         stored = msgspec.json.encode(outcome)
+        self._backend.part(Allowances).count(advertiser, "rounds", len(stored))
         return finish_lookup(
             self._backend.store, advertiser, lookup.id, stored, _RETRY_SECONDS if outcome.problem else seconds
         )

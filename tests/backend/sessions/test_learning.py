@@ -1,5 +1,6 @@
 """Simulated advertisers choose from real lists, and a real build learns from the log."""
 
+import json
 import math
 import random
 import time
@@ -174,8 +175,8 @@ def test_later_clicks_teach_but_earlier_ones_do_not(built):
 def test_what_each_event_says(any_backend):
     token, session = Token(1, "advertiser", "acme", 0, None, None), str(uuid.uuid4())
     publishing.open_session(any_backend, token, session, publishing.Opening())
-    rows = publishing.next_round(any_backend, token, session, publishing.RoundRequest(keywords=["roof repair"]))
-    texts = [row.keyword for row in rows.suggestions]
+    answer = publishing.next_round(any_backend, token, session, publishing.RoundRequest(keywords=["roof repair"]))
+    texts = [row["keyword"] for row in json.loads(bytes(answer))["suggestions"]]
     assert len(texts) > 7
     done = [("accepted", 2), ("dismissed", 1), ("accepted", 3), ("removed", 3), ("dismissed", 4), ("restored", 4)]
     reports = [(kind, texts[rank - 1], 1, rank) for kind, rank in [*done, ("seen", 6)]]

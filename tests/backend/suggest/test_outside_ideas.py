@@ -13,6 +13,7 @@ from keykin.core.backend import Backend
 from keykin.core.errors import KeykinError
 from keykin.core.progress import quietly
 from keykin.core.records import Document
+from keykin.core.routes.metrics import Allowances
 from keykin.core.settings import Settings
 from keykin.experiments.report import make_report
 from keykin.ops.store import erase_advertiser
@@ -129,6 +130,17 @@ def test_nothing_is_sent_by_default_or_for_another_method(worker):
         gathered = worker(related_url=site.url).part(OutsideIdeas).take_arrived(other, "acme", "synonyms")
     assert gathered == ([], ["The method in use here takes no ideas from pages."])
     assert not site.received
+
+
+def test_past_the_days_allowance_a_page_gives_ideas_but_no_documents(worker):
+    backend = worker()
+    backend.part(Allowances).spend("acme", "pages", 5_000_000)
+    with web_site({"/": html_reply(PLUMBER)}) as site:
+        for advertiser in "acme", "rival":
+            (session := session_on(backend, advertiser)).round(url=site.url)
+            assert settled(session)["arrived"]
+    wait_until(lambda: find_documents(backend.store, "rival", ["vx9921b"], 5))
+    assert not find_documents(backend.store, "acme", ["vx9921b"], 5)
 
 
 def test_an_import_does_not_hold_up_a_page(worker):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -192,6 +193,16 @@ def stored_ads(connection: sa.Connection, advertiser: str | None) -> Iterator[Ad
 def own_negatives(store: Store, advertiser: str, ad_id: str) -> list[str]:
     with store.catalogue.read() as connection:
         return unpacked(connection.scalar(sa.select(ads.c.negatives).filter_by(advertiser=advertiser, id=ad_id)) or "")
+
+
+def foreseen_ad(store: Store, waiting: list[AdChange], change: AdChange) -> tuple[Ad, Ad]:
+    """The ad as it will stand before and after a change, once the changes that are waiting have been made."""
+    with store.catalogue.read() as connection:
+        before = _stored(connection, [change]).get((change.advertiser, change.id), Ad(change.id, change.advertiser, []))
+    for earlier in waiting:
+        _apply(earlier, before)
+    _apply(change, after := copy(before))
+    return before, after
 
 
 def stored_ids(connection: sa.Connection, advertiser: str) -> Iterable[str]:

@@ -1,7 +1,7 @@
 """What each publishing session finally saved."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,7 +13,7 @@ publications = sa.Table(
     "publications",
     TRAFFIC,
     sa.Column("session", sa.BigInteger, primary_key=True, autoincrement=False),
-    sa.Column("ad", sa.Text, nullable=False),
+    sa.Column("ad", sa.Text, nullable=False, index=True),
     sa.Column("title", sa.Text),
     sa.Column("description", sa.Text),
     sa.Column("url", sa.Text),
@@ -31,13 +31,19 @@ publications = sa.Table(
 sessions = sa.table("sessions", sa.column("key"), sa.column("advertiser"))
 
 Version = tuple[int, float]
+# Given an ad's publishes that the ads table has yet to take in, and the new one. It refuses that by raising.
+Admit = Callable[[list[AdChange], AdChange], None]
 
 
-def save_publication(store: Store, session: int, ad: AdChange, *, confirmed: bool, test: bool) -> None:
+def save_publication(store: Store, session: int, ad: AdChange, admit: Admit, *, confirmed: bool, test: bool) -> None:
     """The session's last publish stands. An exact repeat changes nothing, so it cannot undo a later import."""
-    with store.traffic.write() as connection:
+    of_ad = (publications.c.ad == ad.id) & (publications.c.session == sessions.c.key)
+    of_ad &= sessions.c.advertiser == ad.advertiser
+    waiting = publications.select().where(of_ad, publications.c.merged.is_not(True)).order_by(publications.c.time)
+    with store.traffic.write(alone=True) as connection:
         if earlier := connection.execute(publications.select().filter_by(session=session, ad=ad.id)).first():
             ad = _following(_change(earlier, ad.advertiser), ad)
+        admit([_change(row, ad.advertiser) for row in connection.execute(waiting)], ad)
         content = {
             "ad": ad.id,
             "title": ad.title,
@@ -49,7 +55,9 @@ def save_publication(store: Store, session: int, ad: AdChange, *, confirmed: boo
             "partial": ad.adds_only,
             "match_types": as_json(ad.match_types),
         }
-        row = content | {"time": time.time(), "merged": test}
+        # An ad's publishes apply in the order of their times, and a clock can step back.
+        latest = connection.scalar(sa.select(sa.func.max(publications.c.time)).where(of_ad)) or 0
+        row = content | {"time": max(time.time(), latest + 0.001), "merged": test}
         statement = insert(connection.dialect, publications).values(session=session, **row)
         differs = sa.or_(*(publications.c[name].is_distinct_from(statement.excluded[name]) for name in content))
         connection.execute(statement.on_conflict_do_update(index_elements=["session"], set_=row, where=differs))

@@ -18,7 +18,7 @@ from werkzeug.exceptions import (
 )
 
 from keykin.core.backend import Backend, in_request
-from keykin.core.errors import KeykinError, NotFoundError, UnavailableError
+from keykin.core.errors import AllowanceError, KeykinError, NotFoundError, UnavailableError
 from keykin.core.records import Role, Token
 from keykin.core.routes.metrics import FAILED, OK, REFUSED, RateLimit
 
@@ -134,6 +134,8 @@ def problem(status: int, detail: str) -> flask.Response:
 
 
 def from_keykin(error: KeykinError) -> flask.Response:
+    if isinstance(error, AllowanceError):
+        return from_http(TooManyRequests(str(error), retry_after=error.seconds))
     if isinstance(error, UnavailableError):
         # The cause can name hosts and files, so it goes to the operator's log alone.
         flask.current_app.logger.error("%s", error)

@@ -7,8 +7,10 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 from keykin.core.backend import Backend
+from keykin.core.errors import AllowanceError
 
 OUTCOMES = OK, REFUSED, FAILED = range(3)
 _OUTCOME_NAMES = "ok", "refused", "failed"
@@ -49,6 +51,48 @@ class RateLimit:
             counters[holder], counters[began], counters[used] = token_key, now, 0
         counters[used] += 1
         return counters[began] + 60 - now if counters[used] > self._limit else 0
+
+
+Allowance = Literal["rounds", "work", "keywords", "pages"]
+
+
+class Allowances:
+    """The bytes that each advertiser has stored through this host since midnight UTC.
+
+    Each kind is counted apart, so that asking for too many rounds never keeps an ad from being saved.
+    """
+
+    _SLOTS, _DAY = 32_768, 86_400
+
+    def __init__(self, backend: Backend) -> None:
+        self._is_on, log = bool(backend.settings.rate_limit), backend.settings.daily_log_mb
+        self._limits: dict[Allowance, tuple[int, str]] = {
+            "rounds": (log, "rounds and look-ups to the log"),
+            "work": (log, "sessions, events and publishes to the log"),
+            "keywords": (2, "new keywords and text to their ads"),
+            "pages": (5, "fetched pages to their documents"),
+        }
+        self._counters = shared_counters(backend.settings.home / "allowances.counters", 2 * self._SLOTS)
+
+    def spend(self, advertiser: str, kind: Allowance, size: int) -> None:
+        """Count these bytes, unless they are more than is left."""
+        megabytes, what = self._limits[kind]
+        if self._is_on and size and self._counters[self._place(advertiser, kind)] + size > megabytes * 1_000_000:
+            message = f"An advertiser may add {megabytes} MB of {what} in a day. The count starts again at 00:00 UTC."
+            raise AllowanceError(message, self._DAY - int(time.time()) % self._DAY)
+        self.count(advertiser, kind, size)
+
+    def count(self, advertiser: str, kind: Allowance, size: int) -> None:
+        """For what is stored already."""
+        self._counters[self._place(advertiser, kind)] += size
+
+    def _place(self, advertiser: str, kind: Allowance) -> int:
+        """Two that fall on one slot start each other's count again, so neither is refused for the other's use."""
+        key = zlib.crc32(f"{kind} {int(time.time()) // self._DAY} {advertiser}".encode())
+        holder = 2 * (key % self._SLOTS)
+        if self._counters[holder] != key:
+            self._counters[holder], self._counters[holder + 1] = key, 0
+        return holder + 1
 
 
 class Metrics:

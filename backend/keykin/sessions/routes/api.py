@@ -1,5 +1,7 @@
 """The routes of a publishing session."""
 
+from typing import cast
+
 import flask
 
 from keykin.core.backend import Backend
@@ -24,7 +26,7 @@ def open_session(backend: Backend, token: Token, session: str, body: Opening) ->
 @api(ANY_TOKEN)
 def next_round(backend: Backend, token: Token, session: str, body: RoundRequest) -> Answer:
     """Get the next round of suggestions. Ranks are numbered after every filter."""
-    return publishing.next_round(backend, token, session, body)
+    return cast(Answer, publishing.next_round(backend, token, session, body))
 
 
 @api_routes.get("/<uuid:session>/outside")

@@ -2,17 +2,24 @@
 
 import base64
 import hashlib
+import threading
 import time
 import zlib
-from collections.abc import Collection, Iterator
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
 import sqlalchemy as sa
+import zstandard
 
+from keykin.core.errors import KeykinError
 from keykin.core.records import EventType, Trigger
 from keykin.core.store.database import TRAFFIC, RowKey, Store, insert, packed, unpacked
+
+MAX_ROUNDS, MAX_EVENTS = 10_000, 100_000
+# Of a session's dismissed keywords, and of its accepted ones, a round takes the latest into account.
+MOST_REMEMBERED = 2000
 
 _NOT_CHOICES = ("offered", "seen", "sense")
 
@@ -52,6 +59,8 @@ rounds = sa.Table(
     # The look-ups of outside ideas that were still under way.
     sa.Column("awaited", sa.Text),
 )
+_HAS_ID = rounds.c.id.is_not(None)
+sa.Index("ix_rounds_id", *rounds.c["session", "id"], unique=True, sqlite_where=_HAS_ID, postgresql_where=_HAS_ID)
 
 events = sa.Table(
     "events",
@@ -71,12 +80,23 @@ events = sa.Table(
     sa.UniqueConstraint("session", "id"),
 )
 
+# What a session's events come to so far, so that a round need not read them.
+tallies = sa.Table(
+    "tallies",
+    TRAFFIC,
+    sa.Column("session", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("events", sa.Integer, nullable=False),
+    sa.Column("dismissed", sa.Text, nullable=False),
+    sa.Column("accepted", sa.Text, nullable=False),
+)
+
 
 class Session(NamedTuple):
     key: int
     advertiser: str
     method: str
     test: bool
+    rounds: int
     dismissed: list[str]
     accepted: list[str]
 
@@ -110,6 +130,7 @@ class Round(NamedTuple):
     trigger: Trigger
     keywords: list[str]
     suggestions: list[str]
+    # From `compressed`.
     answer: bytes | None = None
     request: str | None = None
     model: str | None = None
@@ -117,15 +138,29 @@ class Round(NamedTuple):
     awaited: list[str] | None = None
 
 
+def compressed(answer: bytes) -> bytes:
+    return _compressor(threading.get_ident()).compress(answer)
+
+
+@lru_cache(64)
+def _compressor(_thread: int) -> zstandard.ZstdCompressor:
+    return zstandard.ZstdCompressor(-1)
+
+
+def _decompressed(stored: bytes) -> bytes:
+    """The first release used zlib."""
+    return zstandard.decompress(stored) if stored.startswith(zstandard.FRAME_HEADER) else zlib.decompress(stored)
+
+
 def add_round(store: Store, session: Session, new: Round) -> int | None:
     """The new round's iteration, or None if another request took that number or this id first."""
     values = new._asdict() | {
         "session": session.key,
+        "iteration": session.rounds + 1,
         "time": time.time(),
         "shown": len(new.suggestions),
         "keywords": packed(new.keywords),
         "suggestions": packed(new.suggestions),
-        "answer": new.answer and zlib.compress(new.answer, 1),
         "sources": packed(new.sources) if new.sources else None,
         "awaited": packed(new.awaited) if new.awaited else None,
     }
@@ -138,7 +173,7 @@ def find_round(store: Store, session: Session, round_id: str) -> tuple[int, byte
     query = sa.select(rounds.c.iteration, rounds.c.answer).filter_by(session=session.key, id=round_id)
     with store.traffic.read() as connection:
         row = connection.execute(query).first()
-    return row and (row.iteration, zlib.decompress(row.answer))
+    return row and (row.iteration, _decompressed(row.answer))
 
 
 def last_round(store: Store, session: Session) -> tuple[int, list[str], str | None]:
@@ -158,15 +193,7 @@ def shown_in(store: Store, session: Session, iterations: Collection[int]) -> dic
 
 @cache
 def _insert_sql(dialect: sa.Dialect) -> str:
-    """Numbering and inserting in one statement keeps iterations gapless across workers and hosts."""
-    given = {column.name: sa.bindparam(column.name, type_=column.type) for column in rounds.c}
-    earlier = rounds.alias("earlier")
-    in_session = earlier.c.session == given["session"]
-    last = sa.select(sa.func.max(earlier.c.iteration)).where(in_session).scalar_subquery()
-    iteration = sa.func.coalesce(last, sa.literal_column("0")) + sa.literal_column("1")
-    is_new = given["id"].is_(None) | ~sa.exists().where(in_session, earlier.c.id == given["id"])
-    row = sa.select(*(iteration if name == "iteration" else value for name, value in given.items())).where(is_new)
-    statement = insert(dialect, rounds).from_select(list(given), row).on_conflict_do_nothing()
+    statement = insert(dialect, rounds).on_conflict_do_nothing()
     return str(statement.returning(rounds.c.iteration).compile(dialect=dialect))
 
 
@@ -187,9 +214,29 @@ def add_events(store: Store, session: Session, new: list[Event]) -> int:
     if not new:
         return 0
     with store.traffic.write() as connection:
-        statement = insert(connection.dialect, events).on_conflict_do_nothing().returning(events.c.key)
+        # Writing the tally first makes a session's batches take turns.
+        start = insert(connection.dialect, tallies).values(session=session.key, events=0, dismissed="", accepted="")
+        start = start.on_conflict_do_update(index_elements=["session"], set_={"events": tallies.c.events})
+        tally = connection.execute(start.returning(tallies)).one()
+
+        statement = insert(connection.dialect, events).on_conflict_do_nothing()
         rows = [msgspec.structs.asdict(event) | {"session": session.key} for event in new]
-        return len(connection.execute(statement, rows).all())
+        added = sorted(connection.execute(statement.returning(*events.c["key", "type", "keyword"]), rows))
+        if added and tally.events + len(added) > MAX_EVENTS:
+            raise KeykinError(f"A publishing session may have {MAX_EVENTS:,} events. It can still be published.")
+
+        before = [(kind, keyword) for kind in ("dismissed", "accepted") for keyword in unpacked(getattr(tally, kind))]
+        so_far = [*before, *((row.type, row.keyword) for row in added)]
+        lists = {kind: packed(standing(kind, so_far)[-MOST_REMEMBERED:]) for kind in ("dismissed", "accepted")}
+        count = tally.events + len(added)
+        connection.execute(tallies.update().filter_by(session=session.key).values(events=count, **lists))
+        return len(added)
+
+
+def standing(wanted: str, in_order: Iterable[tuple[str, str]]) -> list[str]:
+    """From the type and keyword of each event, the keywords whose last choice was of this type."""
+    last = {keyword: kind for kind, keyword in in_order if kind not in _NOT_CHOICES}
+    return [keyword for keyword, kind in last.items() if kind == wanted]
 
 
 def set_initial_keywords(store: Store, session: Session, keywords: list[str]) -> None:
@@ -216,19 +263,17 @@ def find_session(store: Store, session_id: str) -> Session | None:
     rows = direct.run(_session_sql(store.traffic.engine.dialect), {"session": session_id})
     if not rows:
         return None
-    last_word = {keyword: kind for *_, kind, keyword in rows if kind not in _NOT_CHOICES}
-    key, advertiser, method, test, *_ = rows[0]
-    dismissed = [keyword for keyword, kind in last_word.items() if kind == "dismissed"]
-    accepted = [keyword for keyword, kind in last_word.items() if kind == "accepted"]
-    return Session(key, advertiser, method, bool(test), dismissed, accepted)
+    key, advertiser, method, test, last_iteration, dismissed, accepted = rows[0]
+    return Session(key, advertiser, method, bool(test), last_iteration or 0, unpacked(dismissed), unpacked(accepted))
 
 
 @cache
 def _session_sql(dialect: sa.Dialect) -> str:
+    about = sessions.c["key", "advertiser", "method", "test"]
+    last_iteration = sa.select(sa.func.max(rounds.c.iteration)).filter_by(session=sessions.c.key).scalar_subquery()
     query = (
-        sa.select(*sessions.c["key", "advertiser", "method", "test"], events.c.type, events.c.keyword)
-        .outerjoin(events, events.c.session == sessions.c.key)
+        sa.select(*about, last_iteration, *tallies.c["dismissed", "accepted"])
+        .outerjoin_from(sessions, tallies, tallies.c.session == sessions.c.key)
         .where(sessions.c.id == sa.bindparam("session"))
-        .order_by(events.c.key)
     )
     return str(query.compile(dialect=dialect))
