@@ -60,6 +60,7 @@ class Meanings:
         # The encoder puts a trade, its practitioner and its tools close together. The ending tells them apart.
         fits["person"] += 0.05 if word.endswith(_PERSON) else -0.2
         fits["service"] += 0.1 * word.endswith(("ing", "tion"))
+        fits["goods"] -= 0.2 * word.endswith("ing")
         best = max(fits, key=fits.__getitem__)
         return best if fits[best] >= _LEAST_LIKE_A_KIND else None
 

@@ -14,7 +14,7 @@ from keykin.text.phrases import gist_of
 _OF_WORDS = (
     *("is_known", "words", "is_one_word"),
     # Shares of its words.
-    *("in_seeds", "in_text", "in_ad", "all_in_ad", "holds_place", "holds_topic"),
+    *("in_seeds", "in_text", "in_ad", "all_in_ad", "holds_place", "holds_topic", "holds_work"),
     # Against the seed that it fits best, and then against all of them.
     *("holds_a_seed", "holds_needed", "within_a_seed", "like_seeds"),
     *("rarity_in_ad", "rarity_outside_ad", "least_rarity", "most_rarity"),
@@ -95,7 +95,7 @@ def _of_words(context: Context, pool: Pool) -> dict[str, NDArray[np.generic]]:
     per_word = [
         *(
             (kinds[:, None] == np.array(list(map(number, sorted(some))), np.int32)).any(axis=1)
-            for some in (gist_of(" ".join(locating)), ad.topic)
+            for some in (gist_of(" ".join(locating)), ad.topic, ad.work)
         ),
         in_seeds,
         in_text,
@@ -113,12 +113,12 @@ def _of_words(context: Context, pool: Pool) -> dict[str, NDArray[np.generic]]:
         has[:-1].take(position, axis=1),
     )
     totals = values.take(grid, axis=1).sum(axis=1)
-    placed, topical, seeds_sum, text_sum, ad_sum, rare_in_ad, rare, bid, alone, uses, supported = totals[
+    placed, topical, working, seeds_sum, text_sum, ad_sum, rare_in_ad, rare, bid, alone, uses, supported = totals[
         : len(per_word) + 1
     ]
     shared, needed = np.split(totals[len(per_word) + 1 :], 2)
     # For the extremes, a short column repeats its first word.
-    extremes = values[[6, 7, len(per_word)]].take(np.where(grid == len(words), grid[0], grid), axis=1)
+    extremes = values[[7, 8, len(per_word)]].take(np.where(grid == len(words), grid[0], grid), axis=1)
     least, size = extremes.min(axis=1), np.maximum(lengths, 1).astype(np.float32)
     seed_sizes, needed_sizes = np.split(np.maximum(sizes[:-1, None], 1).astype(np.float32), 2)
     return {
@@ -131,6 +131,7 @@ def _of_words(context: Context, pool: Pool) -> dict[str, NDArray[np.generic]]:
         "all_in_ad": ad_sum == size,
         "holds_place": placed > 0,
         "holds_topic": topical / max(len(ad.topic), 1),
+        "holds_work": working > 0,
         "holds_a_seed": (shared / seed_sizes).max(axis=0, initial=0),
         "holds_needed": (needed == needed_sizes).any(axis=0),
         "within_a_seed": shared.max(axis=0, initial=0) / size,

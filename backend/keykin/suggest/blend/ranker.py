@@ -25,7 +25,7 @@ from keykin.suggest.methods import BuildOptions, Sources
 from keykin.suggest.model import Strings
 from keykin.suggest.privacy import Viewer
 from keykin.suggest.types import Arrays, Floats, Ids, Ranking, Request, Suggestion
-from keykin.text.phrases import gist_of
+from keykin.text.phrases import LOCATIONS, gist_of
 from keykin.text.words import stem
 
 if TYPE_CHECKING:
@@ -43,7 +43,9 @@ AFTER_SAME_IDEA, WITH_DISMISSED_WORD = 0.6, 0.3
 # And for a keyword that is vaguer than all of the ad's own: it has no place where they have, or is one word.
 VAGUER = 0.15
 # And for the rest of the trade, when the ad is narrow: a piano teacher may not teach the drums.
-OTHER_OFFER = 0.25
+OTHER_OFFER, USUAL_SHARE_OF_WORK = 0.25, 0.06
+# Below this cosine with the keywords of a narrow ad, the rest of the trade sinks further.
+NEAR_IN_MEANING = 0.65
 VARIED_ROWS = 30
 # A keyword that another of the advertiser's groups has would mostly compete with itself.
 ALREADY_IN_ACCOUNT = 0.08
@@ -131,6 +133,10 @@ def _discounts(context: Context, pool: Pool, features: Features) -> Floats:
         left[features["words"] == 1] *= VAGUER
     if ad.is_narrow and context.has_rivals:
         left *= OTHER_OFFER ** (1 - features["holds_topic"])
+        if ad.work and (votes := pool.columns["covering_votes"]).any():
+            # Shops that sell shoes seldom bid on repairs, so their keywords are not a cobbler's.
+            share = votes @ features["holds_work"] / votes.sum()
+            left[features["holds_work"] == 0] *= np.clip(share / USUAL_SHARE_OF_WORK, 0.1, 1)
     left[[row for row, idea in enumerate(pool.ideas) if idea.assured]] = 1
     left[context.view.own_gists[pool.gists]] *= ALREADY_IN_ACCOUNT
     return left
@@ -144,7 +150,7 @@ def _unassured(pool: Pool, scores: Floats) -> NDArray[np.float32]:
 
 
 def _varied(context: Context, rows: Iterator[Suggestion], taste: dict[str, float]) -> Iterator[Suggestion]:
-    """The rows again, to advertisers' taste, with other wordings of an idea and dismissed words moved down."""
+    """The rows again, to advertisers' taste, with repeated ideas, dismissed words and far meanings moved down."""
     ad, first, times = context.ad, list(islice(rows, VARIED_ROWS)), Counter[frozenset[object]]()
     correct(first, ad.request.keywords, taste)
     unwanted = frozenset[str]().union(*map(gist_of, ad.request.dismissed[-12:])) - ad.seed_words
@@ -155,6 +161,9 @@ def _varied(context: Context, rows: Iterator[Suggestion], taste: dict[str, float
                 1 if unwanted.isdisjoint(added) else WITH_DISMISSED_WORD
             )
             times[idea] += 1
+            if context.meanings and ad.is_narrow and context.has_rivals and ad.topic.isdisjoint(gist_of(row.keyword)):
+                likeness = context.meanings.likeness(ad.seed_keys - LOCATIONS, gist_of(row.keyword))
+                row.score *= 1 if likeness is None else min(max(likeness / NEAR_IN_MEANING, 0.5), 1) ** 2
     first.sort(key=lambda row: -row.score)
     # Later rows are not compared with the others, so they cannot rise above a repeated idea.
     later = AFTER_SAME_IDEA**2

@@ -98,6 +98,19 @@ class Reading:
         return frozenset.intersection(*cores) - self.usage.general if cores else frozenset()
 
     @cached_property
+    def work(self) -> Gist:
+        """What every keyword offers to do to its topic, in its own words and others: the "repair" of "shoe repair"."""
+        heads = {seed.core[-1] if len(seed.core) > 1 else "" for seed in self.seeds}
+        # After a plural, as in "shoes running", the words are only out of order.
+        if (
+            not heads
+            or self.word_forms
+            or not all(self.usage.kinds.get(key) == "service" or key.endswith("ing") for key in heads)
+        ):
+            return frozenset()
+        return gist_of(" ".join(word for key in heads for word in (key, *self.usage.roles.get(key, ()))))
+
+    @cached_property
     def is_narrow(self) -> bool:
         """Whether its keywords are phrases about one thing, and its title is mostly about that too."""
         if not self.topic or any(len(seed.phrase.shape) < 2 for seed in self.seeds):

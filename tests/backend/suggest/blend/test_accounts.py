@@ -176,3 +176,10 @@ def test_an_account_that_sells_anywhere_is_not_led_by_near_me(make_market, empty
     ads = [Ad(one, "default", [f"{one} consulting", f"{one} consulting firm", f"insurance {one}"]) for one in topics]
     assert empty.texts("claims training")[0] == "claims training near me"
     assert not [text for text in make_market(ads).texts("claims training", by="default", limit=3) if "near" in text]
+
+
+def test_a_repairer_is_not_offered_a_shops_keywords(make_market):
+    stock = [f"{kind} watches" for kind in ("mens", "womens", "luxury", "diving", "gold", "pocket")]
+    market = make_market([Ad("1", name, [*stock, "watch repair", name]) for name in ("tick", "tock", "dial")])
+    assert not set(market.texts("watch repair", limit=5)) & set(stock)
+    assert set(market.texts("gold watches", limit=5)) & set(stock)

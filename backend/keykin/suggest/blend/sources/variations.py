@@ -18,6 +18,7 @@ COLUMNS = ()
 MAX_SEEDS, MAX_HEADLINES = 4, 3
 _SENTENCES = ("question", "action")
 _NEARNESS = {NEARBY, "local", "nearest"}
+_AUDIENCES = gist_of("men mens women womens ladies kids children childrens boys girls baby adults beginners")
 _QUESTIONS = ("how", "what", "why", "when", "where", "is", "can", "does", "do")
 
 _USUAL: Wording = {"en": "a usual way to search for “{}”", "pt": "uma forma habitual de pesquisar “{}”"}
@@ -136,7 +137,11 @@ def _modified(context: Context, one: Parts, kind: str, located: float) -> Iterat
         before, after = (tuple(filter(None, [part.strip()])) for part in pattern.split("{}"))
         added = phrase(" ".join([*before, *after]), ad.language).shape
         families = {usage.modifiers.get(key, key) for key in added}
-        if families & has or (after and not is_plain and not added & {NEARBY, "online"}):
+        if (
+            families & has
+            or (added & _AUDIENCES and has & _AUDIENCES)
+            or (after and not is_plain and not added & {NEARBY, "online"})
+        ):
             continue
         chance *= 1.5 if families & in_text else 1
         chance *= 0.3 if context.sells_anywhere and added & _NEARNESS else 1
@@ -164,7 +169,10 @@ def _modified(context: Context, one: Parts, kind: str, located: float) -> Iterat
             units = (one.location[1], *both.but(location=())) if is_journey and not both.before else both.but()
             yield units, chance * (0.3 + 0.7 * located) * (0.5 if added & {"online", *_NEARNESS} else 1)
         if one.location[:1] != ("to",):
-            yield (*before, *offer, *after), chance * (1 - 0.8 * located)
+            # One word alone would say less than "private investigator" or "welding services" did.
+            kept = one if len(offer) == 1 and not one.location else one._replace(before=(), after=())
+            opening = (*before, *kept.before) if before == ("best",) != kept.before else before or kept.before
+            yield (*opening, *offer, *(after or kept.after)), chance * (1 - 0.8 * located)
         if not (one.location or context.sells_anywhere or "online" in added) and chance > 0.1 and kind in ACTIVITIES:
             yield (*before, *offer, *after, usage.listed.nearby[0]), 0.25 * chance
 
@@ -192,7 +200,8 @@ def _reworded(context: Context, one: Parts) -> Iterator[tuple[Units, float]]:
                 others[other] = 0.15 + others.get(other, 0)
     for other, chance in others.items():
         yield (*one.offer[: one.head], other, *one.offer[one.head + 1 :]), chance
-    for at, unit in enumerate(one.offer) if context.meanings else ():
+    # In a longer name, as in "hot air balloon", the words go together.
+    for at, unit in enumerate(one.offer) if context.meanings and len(one.offer) <= 2 else ():
         if at != one.head and usage.edges.isdisjoint(one.offer) and "NOUN" in word_classes(unit):
             for other, cosine in context.lexicon.same_things(unit):
                 yield (*one.offer[:at], other, *one.offer[at + 1 :]), 0.16 * cosine
@@ -218,7 +227,12 @@ def _crossed(context: Context, parts: list[Parts], headlines: list[Parts]) -> It
 def _play_one_part(context: Context, one: Parts, other: Parts) -> bool:
     """Whether their nouns can stand after the same topics."""
     keys = [word_key(parts.offer[parts.head]) for parts in (one, other)]
-    if context.ad.usage.general.issuperset(keys) or {one.kind, other.kind} <= ACTIVITIES | {"venue", "software"}:
+    # "hair removal" cannot become "hair packages".
+    is_work = [parts.kind == "service" for parts in (one, other)]
+    if (context.ad.usage.general.issuperset(keys) and is_work[0] <= is_work[1]) or {
+        one.kind,
+        other.kind,
+    } <= ACTIVITIES | {"venue", "software"}:
         return True
     likeness = context.meanings and context.meanings.likeness(frozenset(keys[:1]), frozenset(keys[1:]))
     return (likeness or 0) >= 0.5
