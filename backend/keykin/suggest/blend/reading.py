@@ -18,6 +18,7 @@ from keykin.text.words import WORD, has_digit, language_of, lowered, word_classe
 MAX_SEEDS, LATEST_SEEDS, MAX_SEED_WORDS = 12, 5, 10
 MAX_TEXT_CHARACTERS, MAX_TEXT_WORDS = 400, 32
 MAX_MENDED_WORDS = 6
+_WORK = ("service", "learning")
 _SAYABLE = re.compile(r"(?:[^aeiouy\d]{0,3}+[aeiouy]++){2,}+[^aeiouy\d]{0,3}")
 _PUNCTUATION = re.compile(r"[^\w\s'’&+#.-]|_|\.(?!\w)|(?<!\w)[-.&+#]|-(?!\w)")
 
@@ -105,7 +106,7 @@ class Reading:
         if (
             not heads
             or self.word_forms
-            or not all(self.usage.kinds.get(key) == "service" or key.endswith("ing") for key in heads)
+            or not all(self.usage.kinds.get(key) in _WORK or key.endswith("ing") for key in heads)
         ):
             return frozenset()
         return gist_of(" ".join(word for key in heads for word in (key, *self.usage.roles.get(key, ()))))
