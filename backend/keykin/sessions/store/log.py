@@ -15,6 +15,7 @@ import zstandard
 
 from keykin.core.errors import KeykinError
 from keykin.core.records import EventType, Trigger
+from keykin.core.store.bulk import upsert_rows
 from keykin.core.store.database import TRAFFIC, RowKey, Store, insert, packed, unpacked
 
 MAX_ROUNDS, MAX_EVENTS = 10_000, 100_000
@@ -213,20 +214,25 @@ def add_events(store: Store, session: Session, new: list[Event]) -> int:
     """Commit the events whose id is new to the session, and count them."""
     if not new:
         return 0
+    by_id: dict[str, Event] = {}
+    for event in new:
+        by_id.setdefault(event.id, event)
     with store.traffic.write() as connection:
         # Writing the tally first makes a session's batches take turns.
         start = insert(connection.dialect, tallies).values(session=session.key, events=0, dismissed="", accepted="")
         start = start.on_conflict_do_update(index_elements=["session"], set_={"events": tallies.c.events})
         tally = connection.execute(start.returning(tallies)).one()
 
-        statement = insert(connection.dialect, events).on_conflict_do_nothing()
-        rows = [msgspec.structs.asdict(event) | {"session": session.key} for event in new]
-        added = sorted(connection.execute(statement.returning(*events.c["key", "type", "keyword"]), rows))
+        repeats = sa.select(events.c.id).where(events.c.session == session.key, events.c.id.in_(by_id))
+        stored = set(connection.scalars(repeats))
+        added = [event for event in by_id.values() if event.id not in stored]
         if added and tally.events + len(added) > MAX_EVENTS:
             raise KeykinError(f"A publishing session may have {MAX_EVENTS:,} events. It can still be published.")
+        rows = ((session.key, *msgspec.structs.astuple(event)) for event in added)
+        upsert_rows(connection, events, rows, key=["session", "id"])
 
         before = [(kind, keyword) for kind in ("dismissed", "accepted") for keyword in unpacked(getattr(tally, kind))]
-        so_far = [*before, *((row.type, row.keyword) for row in added)]
+        so_far = [*before, *((event.type, event.keyword) for event in added)]
         lists = {kind: packed(standing(kind, so_far)[-MOST_REMEMBERED:]) for kind in ("dismissed", "accepted")}
         count = tally.events + len(added)
         connection.execute(tallies.update().filter_by(session=session.key).values(events=count, **lists))
