@@ -35,6 +35,11 @@ class Context:
         return bool((self.near.covers & ~self.near.is_own).any())
 
     @cached_property
+    def is_narrow_among_others(self) -> bool:
+        """Whether the ad is about one thing, and other advertisers' ads, which may offer much else, are its guide."""
+        return self.ad.is_narrow and (self.has_rivals or not self.near.is_own[:1].all())
+
+    @cached_property
     def groups(self) -> list[Group]:
         """The viewer's nearest groups, and a few of others' that are about the same thing."""
         near, own, source = self.near, self.view.own_parts, self.index.source

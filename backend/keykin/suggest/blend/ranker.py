@@ -131,9 +131,9 @@ def _discounts(context: Context, pool: Pool, features: Features) -> Floats:
         left[features["holds_place"] == 0] *= VAGUER
     if ad.is_narrow:
         left[features["words"] == 1] *= VAGUER
-    if ad.is_narrow and context.has_rivals:
+    if context.is_narrow_among_others:
         left *= OTHER_OFFER ** (1 - features["holds_topic"])
-        if ad.work and (votes := pool.columns["covering_votes"]).any():
+        if ad.work and (votes := features["covering_votes"] ** 2).any():
             # Shops that sell shoes seldom bid on repairs, so their keywords are not a cobbler's.
             share = votes @ features["holds_work"] / votes.sum()
             left[features["holds_work"] == 0] *= np.clip(share / USUAL_SHARE_OF_WORK, 0.1, 1)
@@ -161,7 +161,7 @@ def _varied(context: Context, rows: Iterator[Suggestion], taste: dict[str, float
                 1 if unwanted.isdisjoint(added) else WITH_DISMISSED_WORD
             )
             times[idea] += 1
-            if context.meanings and ad.is_narrow and context.has_rivals and ad.topic.isdisjoint(gist_of(row.keyword)):
+            if context.meanings and context.is_narrow_among_others and ad.topic.isdisjoint(gist_of(row.keyword)):
                 likeness = context.meanings.likeness(ad.seed_keys - LOCATIONS, gist_of(row.keyword))
                 row.score *= 1 if likeness is None else min(max(likeness / NEAR_IN_MEANING, 0.5), 1) ** 2
     first.sort(key=lambda row: -row.score)
