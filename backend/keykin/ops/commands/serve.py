@@ -77,7 +77,7 @@ def _serve_until_stopped(
 @click.option("--browser/--no-browser", default=True, help="Open the editor in Chromium, with the extension loaded.")
 @click.option("--fresh", is_flag=True, help="Forget what earlier demos on this port stored.")
 def demo(port: int, browser: bool, fresh: bool) -> None:
-    """Try Keykin on made-up ads. The demo has a home of its own, and finds it again when it restarts."""
+    """Try Keykin on made-up ads. The demo keeps a home of its own, in XDG_STATE_HOME if that is set."""
     from keykin.ops.demo.loading import open_demo
     from keykin.ops.extension.packaging import write_extension
 

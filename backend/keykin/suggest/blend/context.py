@@ -30,6 +30,11 @@ class Context:
         self.near = find_near(self.ad, self.view, self.terms)
 
     @cached_property
+    def is_in_account(self) -> bool:
+        """Whether the advertiser's stored groups have all of its seeds."""
+        return len(self.seed_gists) > 0 and bool(self.view.own_gists[self.seed_gists].all())
+
+    @cached_property
     def has_rivals(self) -> bool:
         """Whether another advertiser's ad is about the same thing."""
         return bool((self.near.covers & ~self.near.is_own).any())
@@ -85,7 +90,9 @@ class Context:
     def foreign_topics(self) -> frozenset[str]:
         """The words that tell the viewer's other groups apart from this ad."""
         own = [group for group in self.groups if group.is_own]
-        topics = {key for group in own for key in group.topic if group.shares[key] >= 0.4} - LOCATIONS
+        shapes = [seed.phrase.shape for seed in self.ad.seeds]
+        others = [one for one in own if not (self.is_in_account and all(map(one.by_shape.__contains__, shapes)))]
+        topics = {key for group in others for key in group.topic if group.shares[key] >= 0.4} - LOCATIONS
         # A word that most groups use, such as the trade's name, is no one group's topic.
         common = {key for key in topics if len(own) > 2 and 2 * sum(key in group.shares for group in own) > len(own)}
         return frozenset(word for key in topics - common for word in key.split()) - self.ad.words - self.ad.other_words

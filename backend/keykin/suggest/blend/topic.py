@@ -30,6 +30,9 @@ def on_topic(context: Context, pool: Pool, features: Features, learned: Floats |
         passes |= (pool.columns["synonymy"] > 0) & (features["advertisers"] > 1) & (features["seed_popularity"] > 1)
     passes[: len(pool.ideas)] |= np.array([idea.chance > 0 for idea in pool.ideas], bool)
     passes &= ~is_own | holds_needed | is_usual
+    if context.is_in_account:
+        # What the advertiser has put beside these very keywords fits them.
+        passes |= is_own & (features["covering_votes"] > 0)
 
     # A piece of a keyword says less than the keyword did.
     is_piece = (features["within_a_seed"] == 1) & bool(context.ad.typed_seeds)

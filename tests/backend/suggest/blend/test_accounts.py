@@ -183,3 +183,10 @@ def test_a_repairer_is_not_offered_a_shops_keywords(make_market):
     market = make_market([Ad("1", name, [*stock, "watch repair", name]) for name in ("tick", "tock", "dial")])
     assert not set(market.texts("watch repair", limit=5)) & set(stock)
     assert set(market.texts("gold watches", limit=5)) & set(stock)
+
+
+def test_what_the_advertiser_put_beside_a_keyword_is_offered_with_its_group(make_market):
+    groups = {"a": ["running shoes", "trainers"], "b": ["running shoes", "trainers", "jogging"], "c": ["oak bench"]}
+    rows = make_market([Ad(name, "default", one) for name, one in groups.items()]).rows("running shoes", by="default")
+    assert rows["trainers"].already_in == ["a", "b"]
+    assert "oak bench" not in rows
