@@ -111,7 +111,7 @@ def gather(
             titles.append(ad.title)
             descriptions.append(ad.description)
 
-    ledger = Ledger()
+    ledger, queries = Ledger(), list(queries)
     for advertiser, rows in groupby(search_terms, lambda row: row.advertiser):
         judge_search_terms(ledger.noting(advertiser, rows), accounts[advertiser])
 
@@ -139,7 +139,7 @@ def gather(
         owned=owned,
         trusted=_trusted(matrix, owner, owned, mined),
         accounts=dict(accounts),
-        figures=ledger.arrays(estimates, keyword_totals),
+        figures=ledger.arrays(estimates, keyword_totals, queries),
         queries=list(query_ids),
         public_searches=np.bincount(query[~own], searches[~own], len(query_ids)).astype(np.int64),
         own_searches=sp.csr_array((searches[own], (searcher[own], query[own])), (len(advertiser_ids), len(query_ids))),

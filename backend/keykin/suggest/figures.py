@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from keykin.core.records import DEFAULT_LIMIT, PUBLIC, Language
+from keykin.core.records import DEFAULT_LIMIT, MIN_PUBLIC_SEARCHES, PUBLIC, Language, Query
 from keykin.suggest import reasons
 from keykin.suggest.model import MISSING, Strings, pack_strings
 from keykin.suggest.types import Arrays, Competition, Forecast, MarketFigures, OwnFigures, Sort, Suggestion
@@ -38,6 +38,8 @@ _LEVELS: tuple[Competition, ...] = get_args(Competition)
 _RESULT = np.dtype(
     [(name, np.int64) for name in ("impressions", "clicks", "counted")]
     + [("cost", float), ("conversions", float), ("currency", np.int32), ("is_term", bool), ("is_dated", bool)]
+    # A keyword's own. A search term has its account's.
+    + [(name, np.int32) for name in ("first_day", "last_day", "days")]
 )
 _ESTIMATE = np.dtype(
     [(name, float) for name in ("volume", "low_bid", "high_bid")]
@@ -54,6 +56,7 @@ class Ledger:
         self._currencies: dict[str, int] = defaultdict(count().__next__)
         self._rows: list[NDArray[np.float64]] = [np.empty((0, 7))]
         self._accounts: dict[str, tuple[int, int, int, float]] = {}
+        self._periods: dict[int, tuple[int, int, int]] = {}
 
     def noting(self, advertiser: str, terms: Iterator["SearchTerm"]) -> Iterator["SearchTerm"]:
         """Passes on all of one advertiser's search terms, so that they are read only once."""
@@ -67,14 +70,20 @@ class Ledger:
             yield from batch
         self._accounts[advertiser] = *_covered(periods), min(clicks / impressions, 1)
 
-    def arrays(self, estimates: Iterable["Estimate"], keywords: Iterable["Totals"]) -> Arrays:
+    def arrays(self, estimates: Iterable["Estimate"], keywords: Iterable["Totals"], queries: Iterable[Query]) -> Arrays:
         """Nothing where there are no figures."""
         terms, keys = len(self._keys), self._keys
         others = (
             row for row in keywords if row.keyword and keys.get(_key(row.keyword, row.advertiser), terms) >= terms
         )
         while batch := list(islice(others, 5000)):
-            self._note((row, row.keyword, False) for row in batch)
+            numbers = self._note((row, row.keyword, bool(row.days)) for row in batch)[:, 0].astype(int).tolist()
+            for key, row in zip(numbers, batch, strict=True):
+                if row.first_day and row.last_day and row.days:
+                    # Its ad groups are taken to have run side by side.
+                    new = row.first_day.toordinal(), row.last_day.toordinal(), row.days
+                    old = self._periods.get(key, new)
+                    self._periods[key] = min(old[0], new[0]), max(old[1], new[1]), max(old[2], new[2])
         market = {
             _key(row.text, row.advertiser): (
                 *row[4:7],
@@ -87,12 +96,32 @@ class Ledger:
         }
         if not (keys or market):
             return {}
+        sums = self._sums(terms)
+        logged = self._logged(queries, sums["counted"].tolist()[:terms], market)
         return {
-            **_pack("results", list(keys), self._sums(terms)),
+            **_pack("results", list(keys), sums),
+            **_pack("logged", list(logged), np.array(list(logged.values()), [("searches", np.int64)])),
             **_pack("estimates", list(market), np.array(list(market.values()), _ESTIMATE)),
             **_pack("accounts", list(self._accounts), np.array(list(self._accounts.values()), _ACCOUNT)),
             **pack_strings("figures.currencies", list(self._currencies)),
         }
+
+    def _logged(
+        self, queries: Iterable[Query], counted: list[int], market: dict[str, tuple[Any, ...]]
+    ) -> dict[str, tuple[int]]:
+        """What the logs themselves say of each text for which someone has impressions or a volume."""
+        impressions = dict(zip(self._keys, counted, strict=False))
+        texts = {key.partition("\n")[0] for key in (*impressions, *market)}
+        logged = {}
+        for query in queries:
+            if query.text in texts:
+                key = _key(query.text, query.advertiser or PUBLIC)
+                is_other = query.searches in (impressions.get(key), market.get(key, [None])[0])
+                # Only an `Outcounted` query has both.
+                searches = getattr(query, "logged", 0 if is_other else query.searches)
+                if searches >= (1 if query.advertiser else MIN_PUBLIC_SEARCHES):
+                    logged[key] = (searches,)
+        return logged
 
     def _note(self, rows: Iterable[tuple["SearchTerm | Totals", str, bool]]) -> NDArray[np.float64]:
         keys, currencies = self._keys, self._currencies
@@ -128,6 +157,10 @@ class Ledger:
         is_apart = (currency != sums["currency"][key]) | (np.isnan(cost) & (clicks > 0))
         sums["cost"][key[is_apart]] = np.nan
         sums["is_term"][:terms], sums["is_dated"] = True, total(is_dated == 0) == 0
+        for name, values in zip(
+            ("first_day", "last_day", "days"), zip(*self._periods.values(), strict=True), strict=False
+        ):
+            sums[name][list(self._periods)] = values
         return sums
 
 
@@ -138,26 +171,30 @@ class Figures:
         self._result, self._estimate, self._account = (
             _finder(arrays, name) for name in ("results", "estimates", "accounts")
         )
+        self._logged = _finder(arrays, "logged")
         self._currencies = Strings(arrays, "figures.currencies")
 
     def attach(self, suggestions: Iterable[Suggestion], advertiser: str, language: Language) -> None:
-        first, last, days, click_rate = self._account(advertiser) or (0, 0, 0, USUAL_CLICK_RATE)
+        *reported, click_rate = self._account(advertiser) or (0, 0, 0, USUAL_CLICK_RATE)
         for row in suggestions:
-            key = _key(row.keyword, advertiser)
-            result, private, public = self._result(key), self._estimate(key), self._estimate(_key(row.keyword, PUBLIC))
+            keys = _key(row.keyword, advertiser), _key(row.keyword, PUBLIC)
+            result, private, public = self._result(keys[0]), *map(self._estimate, keys)
             if not (result or private or public):
                 continue
+            first, last, days = result[-3:] if result and result[-1] else reported
             row.own = self._own(result, first, last) if result else None
             row.market = self._market(private, "planner") if private else self._market(public, "public_planner")
             row.forecast = _from_results(row.own, days) or _from_planner(row.market, click_rate)
             # A query's count is the highest of a log's, the impressions and the volume. Only a log's are searches.
             is_impressions = bool(result and row.searches == result[2])
             if row.searches and (is_impressions or any(one and row.searches == one[0] for one in (private, public))):
+                (logged,) = max(map(self._logged, keys)) or (None,)
                 origin = (reasons.IN_SEARCH_TERMS if is_impressions else reasons.IN_PLANNER)[language]
-                row.reason, row.searches = row.reason.replace(reasons.searched(row.searches, language), origin), None
+                told = reasons.searched(logged, language) if logged else origin
+                row.reason, row.searches = row.reason.replace(reasons.searched(row.searches, language), told), logged
 
     def _own(self, result: tuple[Any, ...], first: int, last: int) -> OwnFigures:
-        impressions, clicks, _, cost, conversions, currency, is_term, is_dated = result
+        impressions, clicks, _, cost, conversions, currency, is_term, is_dated, *_ = result
         return OwnFigures(
             "search_terms" if is_term else "keywords",
             clicks,
@@ -185,7 +222,7 @@ class Figures:
 
 
 def has_figures(arrays: Arrays) -> bool:
-    return "figures.results" in arrays
+    return "figures.logged" in arrays
 
 
 def in_order(suggestions: Sequence[Suggestion], sort: Sort) -> list[Suggestion]:

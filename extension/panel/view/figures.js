@@ -98,7 +98,7 @@ function line(figures, parts) {
 /** @param {MarketFigures | OwnFigures} figures */
 function origin({ source, first_day, last_day }) {
   const period = first_day && last_day && days.formatRange(new Date(first_day), new Date(last_day));
-  return `${t(`source_${source}`)}: ${period || t(source === "keywords" ? "allDays" : "noPeriod")}`;
+  return `${t(`source_${source}`)}: ${period || t("noPeriod")}`;
 }
 
 /** @param {number[]} amounts One, or a range. @param {string} [currency] As the imported file names it. */

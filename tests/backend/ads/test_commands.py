@@ -53,6 +53,7 @@ def test_files_with_no_kind_go_in_and_come_out_again(keykin, load):
     assert "(ads, performance)" in done.stderr
     assert "Not read: Notes" in done.stderr
     figures = {"impressions": 9, "clicks": 2, "cost": 1.5, "conversions": 1, "value": None, "currency": ""}
+    figures |= dict.fromkeys(["first_day", "last_day", "days"])
     assert keykin.lines("export", "performance") == [
         {"advertiser": "acme", "ad": "Tea / Green", "keyword": "sencha", **figures}
     ]

@@ -27,7 +27,9 @@ Computer;Gesamt: Konto;;;6.000;;1.002;1.204,75
 """
     load("ads", ADS)
     assert load("performance", report).counts == {"impressions": 6000, "clicks": 1002, "unmatched": 0}
-    assert list(read_totals(load.store)) == [Totals("acme", *GREEN, 6000, 1002, 1204.75)]
+    assert list(read_totals(load.store)) == [
+        Totals("acme", *GREEN, 6000, 1002, 1204.75, None, None, "", date(2026, 5, 1), date(2026, 5, 31), 31)
+    ]
     assert load.periods() == [may(1, 31)]
 
 
@@ -45,7 +47,7 @@ def test_a_microsoft_report_has_its_own_title_names_and_footer(load):
 """
     assert not load("ads", report).skipped
     load("performance", report)
-    assert list(read_totals(load.store)) == [Totals("acme", *GREEN, 1205, 3, 1.5)]
+    assert [(*row[:6], row.days) for row in read_totals(load.store)] == [("acme", *GREEN, 1205, 3, 1.5, 7)]
     assert load.periods() == [may(1, 7)]
 
 

@@ -26,8 +26,8 @@ def test_totals_add_periods(any_backend):
         days = [(MAY, 0, 0.0), (JUNE, 5, 1.5), (JULY, 2, 0.25)]
         rows = [Figures("acme", "a", "boots", day, day, shown, shown // 2, cost) for day, shown, cost in days]
         save_performance(connection, [*rows, Figures("zeta", "a", "", date.min, date.max, 0, 0)])
-    assert list(read_totals(store, "acme")) == [Totals("acme", "a", "boots", 7, 3, 1.75)]
+    assert list(read_totals(store, "acme")) == [Totals("acme", "a", "boots", 7, 3, 1.75, None, None, "", MAY, JULY, 3)]
     assert sorted(read_totals(store, since=JULY)) == [
-        Totals("acme", "a", "boots", 2, 1, 0.25),
+        Totals("acme", "a", "boots", 2, 1, 0.25, None, None, "", JULY, JULY, 1),
         Totals("zeta", "a", "", 0, 0, None),
     ]

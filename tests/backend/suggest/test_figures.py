@@ -5,8 +5,9 @@ import msgspec
 import pytest
 from scipy.stats import chi2
 
-from keykin.ads.store.performance import Totals
-from keykin.ads.store.queries import Estimate, SearchTerm
+from keykin.ads.store.ads import changing
+from keykin.ads.store.performance import Totals, read_totals, save_performance
+from keykin.ads.store.queries import Estimate, SearchTerm, read_queries, save_estimates, save_queries, save_search_terms
 from keykin.core.cache import Cache
 from keykin.core.records import METHODS, PUBLIC, Ad, Query
 from keykin.suggest.build import build_model
@@ -90,6 +91,31 @@ def test_a_log_with_more_searches_than_impressions_keeps_its_count():
     assert figured("corner sofa", TERMS, searches=2000).searches == 2000
     clicks_alone = figured("x", [SearchTerm("acme", "", "x", *JUNE, 0, 7)], searches=7)
     assert (clicks_alone.searches, clicks_alone.own.impressions, clicks_alone.own.cost) == (None, None, None)
+
+
+def test_a_logs_count_is_shown_beside_higher_impressions_and_volumes(any_backend):
+    store = any_backend.store
+    with changing(store) as connection:
+        save_search_terms(connection, TERMS)
+        save_estimates(connection, ESTIMATES)
+        save_queries(connection, [("corner sofa", 12), ("velvet sofa", 700)], "acme")
+        save_queries(connection, [("leather sofa", 1), ("corner sofa", 70)], None)
+    logs = suggester_of(read_queries(store), TERMS, ESTIMATES)
+    found = rows(logs, "blend", "acme")
+    # One search in a public log could be anyone's.
+    assert [found[f"{kind} sofa"].searches for kind in ("corner", "velvet", "leather")] == [70, 700, None]
+    assert "900" not in found["corner sofa"].reason
+    assert rows(logs, "blend", "shop-0")["velvet sofa"].searches is None
+
+
+def test_a_keywords_results_have_the_days_of_its_ads_reports_and_a_forecast(any_backend):
+    store, winter = any_backend.store, (date(2026, 1, 1), date(2026, 1, 30))
+    with changing(store) as connection:
+        save_performance(connection, [("acme", "a", "other", *winter, 5, 0, None, None, None, "")])
+        save_performance(connection, [("acme", "a", "x", JUNE[0], JUNE[0], 900, 40, 60.0, None, None, "EUR")], JUNE)
+    row = figured("x", keywords=read_totals(store))
+    assert row.own == OwnFigures("keywords", 40, 900, 60, None, "EUR", winter[0], JUNE[1])
+    assert row.forecast == figured("corner sofa", TERMS).forecast
 
 
 def test_a_sorted_list_is_numbered_as_it_is_shown(suggester):

@@ -1,5 +1,6 @@
 """Impressions, clicks and cost, for each ad, keyword and period."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache
@@ -12,6 +13,7 @@ from keykin.core.store.database import CATALOGUE, Store
 
 # The keyword of a row whose platform reports only per ad.
 WHOLE_AD = ""
+_UNDATED = None, None, None
 
 performance = sa.Table(
     "performance",
@@ -78,6 +80,10 @@ class Totals(NamedTuple):
     conversions: float | None = None
     value: float | None = None
     currency: str = ""
+    # The ends of its ad's reports, and how many days they cover. Unknown if one of them gave no period.
+    first_day: date | None = None
+    last_day: date | None = None
+    days: int | None = None
 
 
 class Scope(NamedTuple):
@@ -122,11 +128,26 @@ def read_totals(store: Store, advertiser: str | None = None, since: date = date.
     keys = columns.advertiser, columns.ad, columns.keyword
     counts = [sa.cast(sa.func.sum(count), sa.BigInteger) for count in (columns.impressions, columns.clicks)]
     amounts = [sa.func.sum(amount) for amount in columns["cost", "conversions", "value"]]
-    query = sa.select(*keys, *counts, *amounts, sa.func.max(columns.currency)).where(columns.last_day >= since)
-    if advertiser:
-        query = query.where(columns.advertiser == advertiser)
+    wanted = [columns.last_day >= since, *([columns.advertiser == advertiser] if advertiser else [])]
+    query = sa.select(*keys, *counts, *amounts, sa.func.max(columns.currency)).where(*wanted).group_by(*keys)
+    # A keyword has no row in a report in which it was not shown, so its days are those of its ad.
+    reports = sa.select(*keys[:2], columns.keyword == WHOLE_AD, columns.period_from, columns.period_to).where(*wanted)
+    periods = defaultdict(list)
     with store.catalogue.read() as connection:
-        yield from map(Totals._make, connection.execute(query.group_by(*keys).execution_options(yield_per=5000)))
+        for owner, ad, is_whole, first, last in connection.execute(reports.distinct()):
+            periods[owner, ad, is_whole].append((first, last))
+        covered = {key: _covered(spans) for key, spans in periods.items()}
+        for row in connection.execute(query.execution_options(yield_per=5000)):
+            yield Totals._make((*row, *covered.get((row[0], row[1], row[2] == WHOLE_AD), _UNDATED)))
+
+
+def _covered(periods: list[tuple[date, date]]) -> tuple[Any, ...]:
+    days = end = 0
+    for first, last in sorted(periods):
+        if first == date.min or last == date.max:
+            return _UNDATED
+        days, end = days + max(last.toordinal() - max(first.toordinal() - 1, end), 0), max(end, last.toordinal())
+    return min(periods)[0], date.fromordinal(end), days
 
 
 def _batched(scope: Scope) -> Iterator[dict[str, object]]:

@@ -93,6 +93,12 @@ class Estimate(NamedTuple):
     competition: Literal["", "low", "medium", "high"] = ""
 
 
+class Outcounted(Query):
+    """A query of a log, whose impressions or volume are at least as high as the log's own count."""
+
+    logged: int
+
+
 def save_search_terms(connection: sa.Connection, rows: Iterable[tuple[Any, ...]]) -> None:
     """Each has the fields of a `SearchTerm`. The caller has cleared their periods."""
     day = cache(date.isoformat)
@@ -133,21 +139,34 @@ def save_queries(connection: sa.Connection, counts: Iterable[tuple[str, int]], a
 
 def read_queries(store: Store) -> list[Query]:
     """Each text in any of the three tables, with the highest of its counts."""
-    rows = read_query_counts(store)
-    return [Query(text, searches, owner or None) for owner, text, searches in rows if searches is not None]
+    found: list[Query] = []
+    for owner, text, searches, logged, others in _read_counts(store, None):
+        if logged and others == searches:
+            found.append(query := Outcounted(text, searches, owner or None))
+            query.logged = logged
+        elif searches is not None:
+            found.append(Query(text, searches, owner or None))
+    return found
 
 
 def read_query_counts(store: Store, advertiser: str | None = None) -> Iterator[tuple[str, str, int | None]]:
     """The same by owner and text, with None for those whose count is unknown."""
+    return (row[:3] for row in _read_counts(store, advertiser))
+
+
+def _read_counts(store: Store, advertiser: str | None) -> Iterator[Any]:
+    """Owner, text, the highest count, the log's, and the highest of the others."""
     terms, market = search_terms.c, estimates.c
     # Some reports have clicks alone.
     seen = sa.func.sum(sa.case((terms.impressions == 0, terms.clicks), else_=terms.impressions))
     counts = sa.union_all(
-        queries.select(),
-        sa.select(terms.advertiser, terms.text, seen).group_by(terms.advertiser, terms.text),
-        sa.select(market.advertiser, market.text, market.volume),
+        sa.select(queries, sa.true().label("is_log")),
+        sa.select(terms.advertiser, terms.text, seen, sa.false()).group_by(terms.advertiser, terms.text),
+        sa.select(market.advertiser, market.text, market.volume, sa.false()),
     ).subquery()
     keys = counts.c.advertiser, counts.c.text
-    query = sa.select(*keys, sa.cast(sa.func.max(counts.c.searches), sa.BigInteger)).group_by(*keys).order_by(*keys)
+    highest = sa.func.max(counts.c.searches)
+    maxima = highest, highest.filter(counts.c.is_log), highest.filter(~counts.c.is_log)
+    query = sa.select(*keys, *(sa.cast(one, sa.BigInteger) for one in maxima)).group_by(*keys).order_by(*keys)
     with store.catalogue.read() as connection:
         yield from connection.execute(query.where(keys[0] == advertiser) if advertiser else query)
