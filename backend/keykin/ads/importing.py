@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from keykin.ads.importing_ads import save_ads
+from keykin.ads.importing_ads import Additions, save_ads
 from keykin.ads.importing_performance import save_reports
 from keykin.ads.importing_queries import save_queries
 from keykin.ads.readers.days import Period
@@ -21,6 +21,7 @@ from keykin.ads.readers.owners import Owners
 from keykin.ads.readers.summary import FileError, FileFacts, Kind, Summary
 from keykin.ads.readers.tables import Options, Reading, Table
 from keykin.ads.store.ads import Connection, changing
+from keykin.ads.store.publications import confirm_additions, unconfirmed_additions
 from keykin.core.errors import KeykinError
 from keykin.core.progress import Steps, quietly
 from keykin.core.records import PUBLIC, Document
@@ -109,6 +110,7 @@ def _import(
         if unused:
             raise _no_such_column(parts[0].reading, min(unused), asked)
         summary.files = [part.reading.facts for part in parts]
+        additions = Additions(unconfirmed_additions(run.store))
         with _transaction(run) as connection:
             for kind in _USABLE:
                 if kind == asked or any(kind in facts.kinds for facts in summary.files):
@@ -119,6 +121,7 @@ def _import(
                         summary,
                         period,
                         replace and kind in (asked, "performance"),
+                        additions,
                     )
             owners.check(summary)
             for path, found in zip(run.paths, files, strict=True):
@@ -134,14 +137,22 @@ def _import(
                     ),
                     "Use the same --advertiser for both.",
                 )
+    if not run.dry_run:
+        confirm_additions(run.store, additions.shown)
     return summary
 
 
 def _save(
-    connection: Connection, kind: Kind, parts: Iterator[Any], summary: Summary, period: Period | None, replace: bool
+    connection: Connection,
+    kind: Kind,
+    parts: Iterator[Any],
+    summary: Summary,
+    period: Period | None,
+    replace: bool,
+    additions: Additions,
 ) -> None:
     if kind == "ads":
-        save_ads(connection, parts, summary, replace)
+        save_ads(connection, parts, summary, replace, additions)
     elif kind == "performance":
         save_reports(connection, parts, summary, period, replace)
     elif kind == "queries":

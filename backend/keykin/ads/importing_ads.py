@@ -14,7 +14,32 @@ from keykin.ads.readers.summary import Summary
 from keykin.ads.readers.tables import Reading, Table
 from keykin.ads.store import ads as store
 from keykin.ads.store.ads import ACCOUNT_LIST, Connection, StoredCampaign
+from keykin.ads.upload_files import Change
 from keykin.core.records import MAX_NAME, AdChange, Campaign
+from keykin.text.keywords import Keyword
+
+
+class Additions:
+    """What the editor has added to stored ads. Only the files themselves can show that the platform has it too."""
+
+    def __init__(self, unconfirmed: dict[tuple[str, str], dict[str, Change]]) -> None:
+        self._unconfirmed = unconfirmed
+        self.shown: set[tuple[str, str]] = set()
+
+    def looking_in(self, changes: Iterator[AdChange]) -> Iterator[AdChange]:
+        for ad in changes:
+            if waiting := self._unconfirmed.get((ad.advertiser, ad.id)):
+                keywords, negatives = set(ad.keywords or ()), set(ad.negatives or ())
+                for key, addition in waiting.items():
+                    text, match = addition.keyword, addition.match
+                    if addition.is_negative:
+                        is_shown = Keyword(text, True, match).marked in negatives
+                    else:
+                        is_there = text in keywords and (ad.statuses or {}).get(text) != "removed"
+                        is_shown = is_there and match in ((ad.match_types or {}).get(text) or [match])
+                    if is_shown:
+                        self.shown.add((ad.advertiser, key))
+            yield ad
 
 
 def open_directory(connection: Connection, advertiser: str) -> Directory:
@@ -23,11 +48,13 @@ def open_directory(connection: Connection, advertiser: str) -> Directory:
     return Directory(ids, ad_groups, campaigns, partial(store.stored_ads, connection, advertiser))
 
 
-def save_ads(connection: Connection, parts: Iterable[Table | Reading], summary: Summary, replace: bool) -> None:
+def save_ads(
+    connection: Connection, parts: Iterable[Table | Reading], summary: Summary, replace: bool, additions: Additions
+) -> None:
     """With `replace`, a table's keywords and negatives take the place of those that its ads had."""
     saver = _Saver(connection, replace)
     for part in parts:
-        saver.save(part)
+        saver.save(part, additions)
     saver.finish(summary)
 
 
@@ -46,8 +73,9 @@ class _Saver:
         # The lists that this import has emptied. Its later rows, sheets and files add to them.
         self._emptied: set[tuple[str, str, str]] = set()
 
-    def save(self, part: Table | Reading) -> None:
-        store.save_ads(self._connection, self._of_table(part) if isinstance(part, Table) else self._of_lines(part))
+    def save(self, part: Table | Reading, additions: Additions) -> None:
+        changes = self._of_table(part) if isinstance(part, Table) else self._of_lines(part)
+        store.save_ads(self._connection, additions.looking_in(changes))
         for owner, directory in self._directories.items():
             store.save_ad_groups(self._connection, owner, directory.changed)
         self._directories.clear()

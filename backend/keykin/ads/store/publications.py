@@ -1,11 +1,14 @@
-"""What each publishing session finally saved."""
+"""What each publishing session finally saved, and which of the editor's additions no file has shown yet."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import msgspec
 import sqlalchemy as sa
 
+from keykin.ads.upload_files import Change
 from keykin.core.records import AdChange
 from keykin.core.store.database import TRAFFIC, Store, as_json, from_json, insert, packed, unpacked
 
@@ -29,6 +32,8 @@ publications = sa.Table(
 
 # The log's own table, which says whose each session is.
 sessions = sa.table("sessions", sa.column("key"), sa.column("advertiser"))
+# The workspace's own table. `saved` marks an addition that is in the stored ad only because the editor put it there.
+basket = sa.table("basket", *map(sa.column, ("advertiser", "id", "ad", "change")), sa.column("saved", sa.Boolean))
 
 Version = tuple[int, float]
 # Given an ad's publishes that the ads table has yet to take in, and the new one. It refuses that by raising.
@@ -80,6 +85,23 @@ def mark_merged(store: Store, versions: Iterable[Version]) -> None:
     if rows := [{"key": key, "at": at} for key, at in versions]:
         with store.traffic.write() as connection:
             connection.execute(publications.update().where(same).values(merged=True), rows)
+
+
+def unconfirmed_additions(store: Store) -> dict[tuple[str, str], dict[str, Change]]:
+    """By advertiser and ad, and then by their ids in the basket."""
+    found: dict[tuple[str, str], dict[str, Change]] = defaultdict(dict)
+    with store.traffic.read() as connection:
+        for advertiser, key, ad, change, _ in connection.execute(sa.select(basket).where(basket.c.saved)):
+            found[advertiser, ad][key] = msgspec.json.decode(change, type=Change)
+    return dict(found)
+
+
+def confirm_additions(store: Store, shown: Iterable[tuple[str, str]]) -> None:
+    """Each is an advertiser and an id in the basket."""
+    same = (basket.c.advertiser == sa.bindparam("owner")) & (basket.c.id == sa.bindparam("key"))
+    if rows := [{"owner": owner, "key": key} for owner, key in shown]:
+        with store.traffic.write() as connection:
+            connection.execute(basket.update().where(same).values(saved=False), rows)
 
 
 def _change(row: sa.Row[*tuple[Any, ...]], advertiser: str) -> AdChange:
