@@ -4,6 +4,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from keykin.ads.store.queries import read_estimates
+from keykin.audit import TITLES, audit
+from keykin.ops.demo.loading import DEMO_ADVERTISER, load_account
 from keykin.ops.demo.samples import load_trades, sample_ads, sample_documents, sample_queries
 from keykin.text.keywords import positives
 
@@ -37,6 +40,14 @@ def test_ads_are_many_distinct_and_plainly_made_up(ads):
     assert len({ad["id"] for ad in ads}) == len(ads) > 4500
     assert all(re.fullmatch(r"sample-[a-z-]+-\d+", ad["advertiser"]) for ad in ads)
     assert all(len(set(ad["keywords"])) == len(ad["keywords"]) >= 3 for ad in ads)
+
+
+def test_the_demos_own_account_has_dated_figures_and_a_row_in_every_list_of_the_audit(backend):
+    load_account(backend.store)
+    found = audit(backend, DEMO_ADVERTISER)
+    assert [name for name in TITLES if not getattr(found, name)] == []
+    assert (found.last_day - found.first_day).days == 29
+    assert {(row.advertiser, row.first_day.year) for row in read_estimates(backend.store)} == {(DEMO_ADVERTISER, 2026)}
 
 
 def test_every_trade_has_its_own_name_and_a_full_vocabulary():

@@ -5,12 +5,15 @@ import secrets
 import shutil
 import time
 from contextlib import closing
-from datetime import date
+from datetime import date, timedelta
+from pathlib import Path
 from random import Random
 
 import msgspec
 
 from keykin.access.grants import create_token, valid_token
+from keykin.ads.importing import Import, import_any
+from keykin.ads.readers.days import Period
 from keykin.ads.store.ads import changing, save_ads
 from keykin.ads.store.documents import save_documents
 from keykin.ads.store.performance import Figures, save_performance
@@ -75,6 +78,7 @@ def load_demo(backend: Backend, steps: Steps) -> None:
         save_ads(connection, msgspec.convert(sample_ads(), list[AdChange]))
         save_queries(connection, sample_queries(), None)
         save_documents(connection, msgspec.convert(sample_documents(), list[Document]), None)
+    load_account(backend.store)
     simulate(backend)
     loading(1)
     compiling = steps("Compiling, which is slow only the first time")
@@ -82,6 +86,12 @@ def load_demo(backend: Backend, steps: Steps) -> None:
     other_core.join()
     compiling(1)
     build(backend, steps=steps)
+
+
+def load_account(store: Store) -> None:
+    """The demo's own advertiser gets figures and something to audit."""
+    paths, today = sorted(Path(__file__).with_name("account").glob("*.csv")), date.today()
+    import_any(Import(store, paths), DEMO_ADVERTISER, Period(today - timedelta(30), today - timedelta(1)))
 
 
 def _prepare_blend(settings: Settings) -> None:
