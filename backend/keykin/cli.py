@@ -19,7 +19,7 @@ COMMANDS = {
     "rewrite": ("rewrite.commands:rewrite", "Rewrite rare keywords into common ones."),
     "audit": ("audit.commands:audit_command", "List what to add, exclude or fix in an account."),
     "evaluate": ("experiments.commands:evaluate", "Measure each method on your own ads."),
-    "serve": ("ops.commands.serve:serve", "Serve the API and the console."),
+    "serve": ("ops.commands.serve:serve", "Serve the workspace, the console and the API."),
     "extension": ("ops.extension.commands:extension", "Write a browser extension that is ready to load."),
     "token": ("access.commands:token", "Create, list and revoke tokens."),
     "block": ("access.commands:block", "Keep phrases out of every suggestion."),
