@@ -25,7 +25,12 @@
     claim.abort();
     document.dispatchEvent(new Event("keykin:release"));
   };
-  if (granted) await (await import(chrome.runtime.getURL("content/extension.js"))).run(untouched, release);
+  const panel = granted && (await import(chrome.runtime.getURL("content/extension.js")));
+  if (panel && !document.body && document.readyState === "loading") {
+    await new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
+  }
+  // Such a page, as the workspace is, knows better than the extension whose ad it shows.
+  if (panel && !document.querySelector('script[src*="embed/keykin.js"][data-exclusive]')) await panel.run(untouched, release);
   else release();
   removeEventListener("beforeinput", note, true);
 })();

@@ -30,6 +30,7 @@ import { TextField } from "./text-field.js";
 const STAGING_BUTTON = /^\W*(add|adicionar)( keywords?| to list| palavras?-chave)?$/i;
 /** The backend's limits. */
 const LONGEST = { title: 1000, description: 5000, url: 2000, id: 500 };
+const MOST_NEGATIVES = 25_000;
 
 /** @param {Control} control @param {string} [known] Separators from the user or a profile. */
 function textFieldOf({ root, instructions }, known) {
@@ -153,22 +154,29 @@ export class Editor {
     };
   }
 
-  /** What a round needs to know besides the keywords. */
+  /** Whether the page asks for a list as soon as it opens, and the ad has something to start from. */
+  get wantsIdeasAtOnce() {
+    if (!this.control.root.hasAttribute("data-keykin-ideas-at-once")) return false;
+    return this.field.read().length > 0 || Boolean(this.readContext().title);
+  }
+
+  /** The ad's own negatives, then those that the page says it inherits. A save records only its own. */
+  allNegatives() {
+    const inherited = this.control.root.getAttribute("data-keykin-negatives")?.split("\n").filter(Boolean) ?? [];
+    return [...(this.#negatives(this.#others()) ?? []), ...inherited];
+  }
+
+  /** What a round needs to know besides the keywords. `allows` applies any negatives past the backend's limit. */
   roundContext() {
-    const { title, description, negatives } = this.readContext();
-    const reserved = this.#reserved();
-    return {
-      title,
-      description,
-      negatives: reserved.length ? [...(negatives ?? []), ...reserved] : negatives,
-      rules: this.rules,
-    };
+    const { title, description } = this.readContext();
+    const negatives = [...this.#reserved(), ...this.allNegatives()].slice(0, MOST_NEGATIVES);
+    return { title, description, negatives: negatives.length ? negatives : undefined, rules: this.rules };
   }
 
   /** A test for the keywords that the ad can take as it stands. @returns {(keyword: string) => boolean} */
   allows() {
     const { rules } = this;
-    const isBlocked = blockedBy([...(this.#negatives(this.#others()) ?? []), ...this.#reserved()]);
+    const isBlocked = blockedBy([...this.allNegatives(), ...this.#reserved()]);
     return (keyword) => obeys(keyword, rules) && !isBlocked(keyword);
   }
 

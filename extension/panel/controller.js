@@ -97,6 +97,7 @@ export class Controller {
       field.resume();
     } else {
       this.observe({ entries: field.read(), by: "page" });
+      if (!previous && editor.wantsIdeasAtOnce) this.events.emit("outdated");
     }
   }
 

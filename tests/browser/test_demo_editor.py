@@ -74,6 +74,17 @@ def test_the_cards_stay_put_when_the_list_appears(page, demo):
     assert places() == before
 
 
+def test_the_panels_footer_stays_in_the_window(page, demo):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto(f"{demo}/demo/")
+    panel = Panel(page).ready()
+    page.fill("[name=url]", "https://shop.example.com")
+    page.type("#keywords", "running shoes\n")
+    panel.round(1)
+    page.evaluate("scrollTo(0, 0)")
+    expect(panel.element.locator(".footer")).to_be_in_viewport(ratio=1)
+
+
 def test_a_save_keeps_its_code_and_only_a_change_is_published_again(page, demo, log):
     page.goto(f"{demo}/demo/")
     panel = Panel(page).ready()

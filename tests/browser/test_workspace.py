@@ -7,11 +7,13 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from browser.kit.chromium import launch
+from browser.kit.chromium import launch, worker_of
 from browser.kit.log import Log
 from browser.kit.panel import Panel, accessibility_violations, eventually
+from keykin.access.grants import create_token
 from keykin.core.backend import Backend
 from keykin.core.settings import Settings
+from keykin.ops.extension.packaging import write_extension
 from support.product import Keykin
 
 PATTERNS = ["{} bikes", "cheap {} bikes", "{} bikes for sale", "buy {} bikes online", "best {} bikes", "{} bike shop"]
@@ -20,6 +22,7 @@ EXPORT = "Campaign\tAd Group\tCriterion Type\tKeyword\tStatus\n" + "".join(
     for kind, patterns in {"road": 6, "mountain": 6, "folding": 6, "gravel": 2}.items()
     for pattern in PATTERNS[:patterns]
 )
+EXPORT += "Bikes\t\tCampaign Negative Phrase\tfor sale\tEnabled\nBikes\t\tCampaign Negative Exact\tgravel\tEnabled\n"
 TERMS = "Campaign,Ad group,Search term,Impr.,Clicks,Cost,Conversions\nBikes,Road,carbon road bikes,900,40,20,8\n"
 DROP = """text => {
   const dataTransfer = new DataTransfer();
@@ -74,8 +77,8 @@ def test_chosen_keywords_are_logged_downloaded_and_pending_until_uploaded(page, 
     assert page.request.get(home.url.replace("console/workspace/", "health")).json()["model"]
     press(page, "Gravel", "link")
     panel = Panel(page).ready()
-    panel.button("More ideas").press("Enter")
     ideas = panel.round(1)
+    assert log.events() == []
     chosen = [panel.add(ideas[0]), panel.add(ideas[2])]
     page.reload()
     expect(page.get_by_text("Your unsaved draft is back")).to_be_visible()
@@ -107,6 +110,24 @@ def test_chosen_keywords_are_logged_downloaded_and_pending_until_uploaded(page, 
     page.get_by_role("link", name="Go to your ad groups").wait_for()
     press(page, "Basket", "link")
     expect(page.get_by_role("link", name="Pending 0")).to_be_visible()
+
+
+def test_ideas_respect_the_campaigns_negatives_which_a_save_does_not_copy(page, home):
+    press(page, "Gravel", "link")
+    ideas = Panel(page).ready().round(1)
+    assert "gravel" in ideas[0]
+    assert not [idea for idea in ideas if "for sale" in idea]
+    log = Log(home.backend.store)
+    press(page, "Save to basket")
+    eventually(page, lambda: [ad["negatives"] for ad in log.ads()], [None])
+
+    page.goto(f"{home.url}group?campaign=Other&start=Folding bikes")
+    panel = Panel(page).ready()
+    blocked = next(idea for idea in panel.round(1) if "for sale" in idea)
+    page.get_by_label("Campaign name").fill("Bikes")
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("2 negatives from the campaign")).to_be_visible()
+    expect(panel.button(f"Blocked by a negative keyword: {blocked}")).to_be_disabled()
 
 
 def test_a_new_group_outlasts_its_login_and_gets_an_address_of_its_own(page, home):
@@ -143,3 +164,15 @@ def test_every_page_fits_a_phone_and_is_accessible_in_the_dark_in_portuguese(hom
             page.wait_for_load_state()
             assert page.evaluate("document.documentElement.scrollWidth") == 360, path
             assert accessibility_violations(page) == [], path
+
+
+def test_the_extension_leaves_the_editor_to_the_workspaces_own_panel(playwright, home, tmp_path):
+    backend = home.url.removesuffix("/console/workspace/")
+    write_extension(tmp_path / "extension", backend, [backend], create_token(home.backend.store, "advertiser", "acme"))
+    with closing(launch(playwright, tmp_path / "profile", tmp_path / "extension")) as context:
+        worker_of(context)
+        context.add_cookies(home.context.cookies())
+        page = context.new_page()
+        with page.expect_request("**/rounds"):
+            page.goto(f"{home.url}group?client=Bike+%26+Co&ad=Bikes+/+Gravel")
+        assert Panel(page).round(1)

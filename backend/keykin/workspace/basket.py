@@ -58,8 +58,6 @@ class Group(NamedTuple):
     ad: Ad
     place: AdGroup
     fields: Fields
-    # Those of its campaign, shared lists and account.
-    inherited_negatives: list[str]
 
 
 class Saved(NamedTuple):
@@ -73,7 +71,6 @@ class Saved(NamedTuple):
 def open_group(store: Store, advertiser: str, ad_id: str) -> Group:
     with store.catalogue.read() as connection:
         ad, place = _find_group(connection, advertiser, ad_id)
-        inherited = _inherited_negatives(connection, advertiser, place.campaign)
     entries = dict.fromkeys(Keyword(text, False, match) for text in ad.live_keywords for match in _matches(ad, text))
     entries |= dict.fromkeys(negative._replace(negative=True) for negative in parse_usable(ad.negatives))
     for item in reversed(read_basket(store, advertiser)):
@@ -84,7 +81,23 @@ def open_group(store: Store, advertiser: str, ad_id: str) -> Group:
     # One that holds a separator would come back as two.
     shown = [entry for entry in entries if not _SEPARATOR.search(entry.text)]
     lists = ("".join(f"{entry.marked}\n" for entry in shown if entry.negative is kind) for kind in (False, True))
-    return Group(ad, place, Fields(*lists), inherited)
+    return Group(ad, place, Fields(*lists))
+
+
+def inherited_negatives(store: Store, advertiser: str, campaign: str) -> list[str]:
+    """Those of the campaign, its shared lists and the account, once the basket's changes are made."""
+    with store.catalogue.read() as connection:
+        stored = stored_campaigns(connection, advertiser)[advertiser].get(campaign)
+        lists = stored_lists(connection, advertiser)[advertiser]
+    own = dict.fromkeys(stored.negatives if stored else ())
+    for change in (item.change for item in reversed(read_basket(store, advertiser))):
+        if change.is_campaign_wide and change.ad_group.campaign == campaign:
+            if _adds(change):
+                own[_entry(change).marked] = None
+            else:
+                own.pop(_entry(change).marked, None)
+    shared = (lists.get(each, ()) for each in [*(stored.lists if stored else ()), ACCOUNT_LIST])
+    return list(dict.fromkeys(chain(own, *shared)))
 
 
 def save_group(store: Store, text: AdChange, place: AdGroup, before: Fields, after: Fields) -> Saved:
@@ -117,7 +130,7 @@ def save_group(store: Store, text: AdChange, place: AdGroup, before: Fields, aft
         _take_out(connection, advertiser, cancelled)
         _put_in(connection, advertiser, items)
         save_items(store, advertiser, items, cancelled)
-        inherited = parse_usable(_inherited_negatives(connection, advertiser, place.campaign))
+    inherited = parse_usable(inherited_negatives(store, advertiser, place.campaign))
     negatives = Negatives([*inherited, *(entry for entry in now if entry.negative)])
     blockers = {entry.text: negatives.blocking(entry.text) for entry in new if not entry.negative}
     blocked = {keyword: negative.marked for keyword, negative in blockers.items() if negative}
@@ -218,9 +231,8 @@ def _shown(connection: Connection, advertiser: str, items: list[Item], *, trust_
             ad = Ad("", advertiser, [], negatives=campaign.negatives)
         if ad is None or trust_ads or not item.saved:
             return ad is not None and _is_made(change, ad)
-        # Only a platform pauses a keyword, as the file asks it to, or has figures for one.
-        traces = ad.statuses.get(change.keyword) == "paused" or (ad.id, change.keyword) in figures
-        return traces and bool(item.batch) and not change.is_negative
+        # Only a platform has figures for a keyword.
+        return (ad.id, change.keyword) in figures and bool(item.batch) and not change.is_negative
 
     return {item.id: item for item in items if is_shown(item)}
 
@@ -289,13 +301,6 @@ def _find_group(connection: Connection, advertiser: str, ad_id: str) -> tuple[Ad
     if ad is None and ad_id not in places and not has_search_terms(connection, advertiser, ad_id):
         raise NotFoundError("There is no such ad group.")
     return ad or Ad(ad_id, advertiser, []), places[ad_id]
-
-
-def _inherited_negatives(connection: Connection, advertiser: str, name: str) -> list[str]:
-    campaign = stored_campaigns(connection, advertiser)[advertiser].get(name)
-    lists = stored_lists(connection, advertiser)[advertiser]
-    shared = (lists.get(each, ()) for each in [*(campaign.lists if campaign else ()), ACCOUNT_LIST])
-    return list(dict.fromkeys(chain(campaign.negatives if campaign else (), *shared)))
 
 
 def _by_ad(items: Iterable[Item]) -> dict[str, list[Item]]:

@@ -28,7 +28,7 @@ export function ideas(panel, session, signal) {
   /** The backend's advice for an empty list, such as to check the spelling, would mislead here. */
   function blameNegative() {
     const keywords = [...session.keywords];
-    const negatives = panel.editor.readContext().negatives ?? [];
+    const negatives = panel.editor.allNegatives();
     const blocked = keywords.findLast(blockedBy(negatives));
     const negative = blocked && negatives.find((other) => blockedBy([other])(blocked));
     if (negative) view.set({ whyEmpty: t("negativeBlocks", negative, blocked) });

@@ -1,3 +1,4 @@
+import html
 import itertools
 import re
 from urllib.parse import parse_qsl
@@ -6,7 +7,11 @@ import pytest
 
 from keykin.access import grants
 from keykin.access.store import find_token, revoke_token, token_of_pass
+from keykin.ads.store.ads import ACCOUNT_LIST, StoredCampaign, changing, save_campaign, save_list
+from keykin.ads.upload_files import AdGroup, Change
+from keykin.core.records import Campaign
 from keykin.ops.store import erase_advertiser
+from keykin.workspace.basket import add_changes
 from keykin.workspace.store import read_basket
 from support.console import MARKUP, Console, alert, fields
 from support.product import Session, wait_until
@@ -77,13 +82,32 @@ def test_a_change_is_pending_until_an_upload_shows_it(workspace):
     assert waiting(workspace) == ["steel bikes", "toy"]
 
 
-@on_sqlite
 def test_an_import_by_command_settles_changes_too(workspace):
-    workspace.save(add="carbon bikes\nsteel bikes", remove="racing bikes")
+    workspace.save(add="carbon bikes\nlight bikes\nsteel bikes\n[red bikes]\ngone bikes\n-kids", remove="racing bikes")
     workspace.download()
-    workspace.imports("any", HEADER + "Bikes,Road,carbon bikes,Broad,Paused\nBikes,Road,racing bikes,Broad,Paused\n")
-    assert "Pending 1" in workspace.read("basket")
-    assert waiting(workspace) == ["steel bikes"]
+    rows = ["carbon bikes,Broad,Paused", "racing bikes,Broad,Paused", "light bikes,Broad,Enabled"]
+    rows += ["kids,Negative Broad,Enabled", "red bikes,Phrase,Enabled", "gone bikes,Broad,Removed"]
+    export = HEADER + "".join(f"Bikes,Road,{row}\n" for row in rows)
+    workspace.imports("any", export, dry_run=True)
+    assert "Pending 7" in workspace.read("basket")
+    workspace.imports("any", export)
+    assert "Pending 3" in workspace.read("basket")
+    assert waiting(workspace) == ["steel bikes", "red bikes", "gone bikes"]
+
+
+@on_sqlite
+def test_the_panel_is_given_every_negative_that_a_group_inherits(workspace):
+    def inherited(**query):
+        return html.unescape(re.search(r'data-keykin-negatives="([^"]*)"', workspace.get("group", **query).text)[1])
+
+    store = workspace.backend.store
+    with changing(store) as connection:
+        save_campaign(connection, "acme", StoredCampaign(Campaign("Bikes"), ['"free"'], ["Used"]))
+        for name, negatives in {"Used": ["second hand"], "Other": ["red"], ACCOUNT_LIST: ["[bikes]"]}.items():
+            save_list(connection, "acme", name, negatives)
+    add_changes(store, "acme", [Change("add_negative", AdGroup("Bikes", ""), "jobs", "phrase")])
+    assert inherited(ad="Bikes / Road") == inherited() == '"free"\n"jobs"\nsecond hand\n[bikes]'
+    assert inherited(campaign="Tents") == "[bikes]"
 
 
 @on_sqlite

@@ -17,7 +17,7 @@ from keykin.core.routes.api import MAX_BODY_BYTES
 from keykin.core.routes.forms import ROWS_A_PAGE
 from keykin.core.routes.pages import login_secret, render
 from keykin.text.keywords import fold
-from keykin.workspace.basket import Fields, open_group, save_group
+from keykin.workspace.basket import Fields, inherited_negatives, open_group, save_group
 from keykin.workspace.builds import is_building
 from keykin.workspace.routes import client_page, section
 from keykin.workspace.store import GroupResults, GroupRow, read_group_results, read_group_rows
@@ -83,7 +83,7 @@ def editor(backend: Backend, client: str) -> ResponseReturnValue:
 
 
 def edit(backend: Backend, client: str, panel_token: str) -> ResponseReturnValue:
-    """The group that `ad` names, or a new one, which `start` may give a headline or an address."""
+    """The group that `ad` names, or a new one, which may be given a `campaign`, and in `start` a headline or URL."""
     store, ad_id, saved = backend.store, forms.text("ad", _LONGEST_ID), None
     if flask.request.method == "POST":
         text = forms.text("headline", MAX_TITLE), forms.text("description", MAX_TEXT), forms.text("url", MAX_TEXT)
@@ -99,13 +99,21 @@ def edit(backend: Backend, client: str, panel_token: str) -> ResponseReturnValue
         campaigns = {place.campaign for place in stored_ad_groups(connection, client).values()}
         campaigns.update(stored_campaigns(connection, client)[client])
         results = read_group_results(connection, client, [ad_id]).get(ad_id)
+    group, named = (
+        open_group(store, client, ad_id) if ad_id else None,
+        sorted(filter(None, campaigns), key=str.casefold),
+    )
+    usual = "Spring campaign" if flask.g.get("in_demo") else named[0] if len(named) == 1 else ""
+    campaign = group.place.campaign if group else forms.text("campaign") or usual
     return render(
         "editor",
-        group=open_group(store, client, ad_id) if ad_id else None,
+        group=group,
+        campaign=campaign,
+        inherited=inherited_negatives(store, client, campaign),
         results=results,
         headline="" if address else start,
         url=(address[1] or f"https://{start}") if address else "",
-        campaigns=sorted(filter(None, campaigns), key=str.casefold),
+        campaigns=named,
         saved=saved,
         panel_token=panel_token,
     )

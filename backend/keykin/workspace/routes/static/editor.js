@@ -1,4 +1,4 @@
-// Keeps the draft through a reload, and saves without leaving the page. It knows nothing of the panel.
+// Keeps the draft through a reload, and saves without leaving the page. It never calls the panel.
 
 const form = /** @type {HTMLFormElement} */ (document.querySelector("form.editor"));
 const outcome = /** @type {HTMLElement} */ (document.getElementById("outcome"));
@@ -57,7 +57,26 @@ async function save() {
   }
 }
 
+/** A new group inherits the negatives of whichever campaign is named. @param {HTMLInputElement} campaign */
+async function inherit(campaign) {
+  const [address, name] = [new URL(form.action), campaign.value];
+  address.searchParams.set("campaign", name);
+  const page = new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");
+  const [keywords, listed] = [page.getElementById("keywords"), page.getElementById("inherited")];
+  if (!keywords || !listed || campaign.value !== name) return;
+  document.getElementById("keywords")?.setAttribute("data-keykin-negatives", keywords.dataset.keykinNegatives ?? "");
+  document.getElementById("inherited")?.replaceWith(listed);
+  // The panel reads the form again at any change.
+  form.dispatchEvent(new Event("change"));
+}
+
 restoreDraft();
+const campaign = form.elements.namedItem("campaign");
+if (campaign instanceof HTMLInputElement) {
+  const follow = () => inherit(campaign).catch(console.warn);
+  campaign.addEventListener("change", follow);
+  if (campaign.value !== campaign.defaultValue) void follow();
+}
 form.addEventListener("input", () => {
   keepDraft();
   outcome.replaceChildren();
