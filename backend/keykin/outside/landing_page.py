@@ -33,7 +33,8 @@ _TRACKING = re.compile(
     r"_hsenc|_hsmi|mkt_tok|ef_id|s_kwcid|epik|irclickid",
     re.IGNORECASE,
 )
-_UNSEEN = {"head", "script", "style", "noscript", "template", "svg", "iframe", "select", "textarea"}
+# Not `head` itself: where a page has no <body> tag, the parser leaves its content there.
+_UNSEEN = {"title", "script", "style", "noscript", "template", "svg", "iframe", "select", "textarea"}
 _FURNITURE_TAGS = {"nav", "footer", "aside", "header", "dialog", "button", "label", "blockquote", "form", "address"}
 _FURNITURE_NAMES = re.compile(
     r"(?<![a-z])(nav(bar|igation)?|breadcrumbs?|footer|topbar|cookies?|consent|gdpr|modal|popup|newsletter|btn|button|"

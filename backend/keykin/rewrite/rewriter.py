@@ -32,7 +32,7 @@ from keykin.text.words import word_classes, zipf
 
 # A keyword is common once this many people searched for it, or this many advertisers bid on it.
 _COMMON_SEARCHES = 5
-_COMMON_ADVERTISERS = 3
+_COMMON_OTHER_ADVERTISERS = 2
 _IMPRESSIONS_SECONDS = 300
 
 ANSWER_SECONDS = 24 * 3600
@@ -72,7 +72,7 @@ class Rarity:
         if len(words) <= 2 and all(word_classes(word) and zipf(word) >= 3 for word in words):
             return True
         searches, advertisers = self.demand(keyword, advertiser)
-        return searches >= _COMMON_SEARCHES or advertisers >= _COMMON_ADVERTISERS
+        return searches >= _COMMON_SEARCHES or advertisers >= _COMMON_OTHER_ADVERTISERS
 
     def shown(self, advertiser: str) -> ShownPhrases:
         """From figures that are at most five minutes old."""

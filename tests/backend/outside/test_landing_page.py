@@ -167,3 +167,10 @@ def test_microdata_is_read_and_broken_json_ld_is_not():
         '<b itemprop="name">Oak Table</b><meta itemprop="sku" content="OT-1"></div>',
     )
     assert [(offer.title, offer.codes) for offer in page.offers] == [("Oak Table", "OT-1")]
+
+
+def test_a_page_without_a_body_tag_is_read():
+    main = f"<main><h1>Oak tables</h1><p>{'We make oak tables to order in our own workshop. ' * 5}</p></main>"
+    bare, full = (read_page("https://a.example", f"<title>Oak</title>{one}") for one in (main, f"<body>{main}</body>"))
+    assert bare == full
+    assert "Oak tables" in [section.heading for section in bare.sections]

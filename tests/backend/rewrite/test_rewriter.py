@@ -68,10 +68,14 @@ def test_only_shared_keywords_change_the_wording(backend):
     before = rewriter.rewrite("dw60-448ss", "acme")
     assert phrases(before) == ["integrated dishwasher", "dishwasher"]
 
-    ads = [{"id": str(number), "advertiser": "rival", "keywords": ["dishwasher", "oven"]} for number in range(200)]
+    ads = [
+        {"id": str(number), "advertiser": "rival", "keywords": ["dishwasher", f"oven {number}"]}
+        for number in range(200)
+    ]
     build_market(backend, ads, methods=["synonyms"])
     assert rewriter.rewrite("dw60-448ss", "acme") == before
-    build_market(backend, [ad | {"advertiser": f"shop-{ad['id']}"} for ad in ads], methods=["synonyms"])
+    shops = [{"id": "1", "advertiser": f"shop-{n}", "keywords": ["dishwasher", f"hob {n}"]} for n in range(200)]
+    build_market(backend, shops, methods=["synonyms"])
     assert phrases(rewriter.rewrite("dw60-448ss", "acme"))[0] == "dishwasher"
 
 

@@ -84,13 +84,20 @@ def leaks_in(market, suggester, min_advertisers):
 
     # Mending a typo or composing from words that the viewer may see can happen to spell a hidden phrase.
     # That tells nothing, so long as the same is said in a market where nobody uses the phrase.
-    for viewer in {leak[-1] for leak in leaks if leak[0] == "phrase"}:
-        doubtful = [leak for leak in leaks if leak[0] == "phrase" and leak[-1] == viewer]
-        suspects = {leak[1] for leak in doubtful}
-        model = build_model(gather(*market.without(suspects)), BuildOptions(suggester.info.min_advertisers))
+    def unexplained(doubtful):
+        ads, queries = market.without({text for _, text, *_ in doubtful})
+        model = build_model(gather(ads, queries), BuildOptions(suggester.info.min_advertisers))
         ask = Suggester(model, Cache(None), min_advertisers).suggest
-        leaks = [leak for leak in leaks if leak not in doubtful or leak[1] not in phrases_in(ask(*leak[2:]))]
-    return leaks
+        return [leak for leak in doubtful if leak[1] not in phrases_in(ask(*leak[2:]))]
+
+    doubtful = [leak for leak in leaks if leak[0] == "phrase"]
+    # All at once is quick, but one of them may be the keyword that another was composed from.
+    left = unexplained(doubtful) if doubtful else []
+    return (
+        [leak for leak in leaks if leak[0] != "phrase"]
+        + [leak for leak in left[:10] if unexplained([leak])]
+        + left[10:]
+    )
 
 
 # An operator may raise the setting without building again.

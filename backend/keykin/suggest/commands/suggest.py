@@ -25,7 +25,12 @@ if TYPE_CHECKING:
 
 # `types.Sort`, which is too slow to import for `--help`.
 SORTS = ("volume", "bid", "competition", "impressions", "clicks", "cost", "conversions", "searches", "theme")
-_SOURCES = {"planner": "your file", "public_planner": "public file", "search_terms": "search terms"}
+_SOURCES = {
+    "planner": "your file",
+    "public_planner": "public file",
+    "search_terms": "search terms",
+    "keywords": "keywords",
+}
 
 
 @click.command(
@@ -193,7 +198,5 @@ def _amounts(*amounts: float | None, money: "MarketFigures | OwnFigures | None" 
 
 
 def _origin(figures: "MarketFigures | OwnFigures") -> str:
-    if figures.source == "keywords":
-        return "keywords, all imported days"
     period = f"{figures.first_day} to {figures.last_day}" if figures.first_day else "no period given"
     return f"{_SOURCES[figures.source]}, {period}"
