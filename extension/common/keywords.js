@@ -5,6 +5,7 @@
 /** @typedef {{keyword: string, match: string}} Matched */
 
 export const MAX_LENGTH = 255;
+const MAX_TYPED = 4 * MAX_LENGTH;
 
 /* eslint-disable no-control-regex -- these are the characters that Python treats as space or control */
 const SPACE = /[\t-\r\x1c-\x20\x85\u1680\u2028\u2029]+/;
@@ -27,7 +28,9 @@ export function fold(text) {
 
 /** @param {string} typed @returns {{keyword: string, negative: boolean, match: string}} */
 export function parseKeyword(typed) {
-  if (PLAIN.test(typed)) return { keyword: typed, negative: false, match: "broad" };
+  // Normalising is quadratic in the worst case, and what is still this long is unusable anyway.
+  if (typed.length > MAX_TYPED) typed = typed.replace(INVISIBLE, "").split(SPACE).filter(Boolean).join(" ");
+  if (typed.length > MAX_TYPED || PLAIN.test(typed)) return { keyword: typed, negative: false, match: "broad" };
   let keyword = fold(typed);
   let negative = false;
   let match = "broad";

@@ -15,7 +15,7 @@ const SEARCH = /(?<!re)search|\bfind\b|\bfilter|look ?up|pesquis|busca|procurar|
 const BOTH_KINDS = /(keywords|palavras-chave) (and|e|&) /i;
 const NOT_FOR_ADS = /\b(meta|seo|default|publisher|padrão)\b/i;
 /** The word before "keywords". Any but these, as in "Article keywords", leaves it open whose they are. */
-const QUALIFIER = /(\p{L}+) key ?(?:words?|phrases?)/iu;
+const QUALIFIER = /(?<!\p{L})(\p{L}+) key ?(?:words?|phrases?)/iu;
 const QUALIFIES_AN_AD =
   /^(ads?|group|campaign|banner|flight|target\w*|search|include[ds]?|positive|match|enter|paste|add|type|choose|new|your|the|of|by|one|more|separated?)$/i;
 const HEADING = "h1, h2, h3, h4, h5, h6, legend, caption, summary, [role=heading]";

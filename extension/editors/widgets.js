@@ -20,7 +20,7 @@ const WIDGETS = [
 ];
 
 export const REMOVE_BUTTON = "button, [role=button], .remove, .MuiChip-deleteIcon";
-const CROSS = /\s*[×✕✖✗⨯]\uFE0F?$/;
+const CROSS = /(?<!\s)\s*[×✕✖✗⨯]\uFE0F?$/;
 const REMOVES = /^([×✕✖✗⨯x]\uFE0F?$|remove|delete|remover)/i;
 const BOX = "input:not([type=hidden])";
 const HOME_MADE_CHIP = ".tag, .chip, .token, [data-tag]";

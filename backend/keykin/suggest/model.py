@@ -18,7 +18,7 @@ from keykin.core.backend import Backend
 from keykin.core.errors import UnavailableError
 from keykin.suggest.types import Arrays
 
-FORMAT = 2
+FORMAT = 3
 
 MISSING = -1
 

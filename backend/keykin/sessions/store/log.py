@@ -10,8 +10,8 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
+import pyzstd
 import sqlalchemy as sa
-import zstandard
 
 from keykin.core.errors import KeykinError
 from keykin.core.records import EventType, Trigger
@@ -140,17 +140,17 @@ class Round(NamedTuple):
 
 
 def compressed(answer: bytes) -> bytes:
-    return _compressor(threading.get_ident()).compress(answer)
+    return _compressor(threading.get_ident()).compress(answer, pyzstd.ZstdCompressor.FLUSH_FRAME)
 
 
 @lru_cache(64)
-def _compressor(_thread: int) -> zstandard.ZstdCompressor:
-    return zstandard.ZstdCompressor(-1)
+def _compressor(_thread: int) -> pyzstd.ZstdCompressor:
+    return pyzstd.ZstdCompressor(-1)
 
 
 def _decompressed(stored: bytes) -> bytes:
-    """The first release used zlib."""
-    return zstandard.decompress(stored) if stored.startswith(zstandard.FRAME_HEADER) else zlib.decompress(stored)
+    """The first release used zlib, whose header begins with "x"."""
+    return zlib.decompress(stored) if stored.startswith(b"x") else pyzstd.decompress(stored)
 
 
 def add_round(store: Store, session: Session, new: Round) -> int | None:
