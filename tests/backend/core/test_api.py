@@ -22,7 +22,7 @@ def bearer(backend, role="advertiser", advertiser="acme"):
 
 def test_the_openapi_document_is_current(backend):
     generated = openapi_document(create_app(backend))
-    assert json.loads(DOCUMENT.read_text()) == generated, "run: python -m keykin.web.openapi"
+    assert json.loads(DOCUMENT.read_text()) == generated, "run: scripts/openapi"
 
 
 def test_before_the_first_build_health_says_so_and_rounds_are_answered(backend, client):

@@ -300,6 +300,8 @@ class DirectConnections:
         pooled.detach()
         if self._file:
             connection.execute("PRAGMA synchronous = NORMAL")
+            # Each checkpoint waits for the disk twice, and by default one would follow every 150 rounds or so.
+            connection.execute("PRAGMA wal_autocheckpoint = 8000")
         else:
             connection.autocommit = True
         return _Line(connection, self._open_lock())

@@ -2,11 +2,10 @@
 
 import base64
 import hashlib
-import threading
 import time
 import zlib
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -139,13 +138,12 @@ class Round(NamedTuple):
     awaited: list[str] | None = None
 
 
+# One for all threads: it takes its own lock, and its tables stay in the processor's cache.
+_COMPRESSOR = pyzstd.ZstdCompressor(-1)
+
+
 def compressed(answer: bytes) -> bytes:
-    return _compressor(threading.get_ident()).compress(answer, pyzstd.ZstdCompressor.FLUSH_FRAME)
-
-
-@lru_cache(64)
-def _compressor(_thread: int) -> pyzstd.ZstdCompressor:
-    return pyzstd.ZstdCompressor(-1)
+    return _COMPRESSOR.compress(answer, _COMPRESSOR.FLUSH_FRAME)
 
 
 def _decompressed(stored: bytes) -> bytes:

@@ -17,7 +17,7 @@ from keykin.suggest.types import Floats, Ids
 from keykin.text.phrases import Gist, gist_of
 
 # Besides the ideas that come as text, this many of the market's keywords are described and scored.
-SHORTLIST = 200
+SHORTLIST = 150
 # Past this many keywords in the ad, it is quicker to test each candidate than to look them all up.
 MAX_TAKEN = 2000
 
