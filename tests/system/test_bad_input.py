@@ -123,7 +123,9 @@ def test_nasty_text_in_the_fields_of_any_page_is_taken_or_refused(backend, keyki
                 responses.append(browser.post(path, content=form, headers=headers))
             for response in responses:
                 assert response.status_code < 500, (response.request.method, rule.rule, text)
-                assert "<img src=x" not in response.text, rule.rule
+                is_json = response.headers.get("Content-Type") == "application/json"
+                assert is_json or "<img src=x" not in response.text, rule.rule
+                assert not is_json or response.headers["X-Content-Type-Options"] == "nosniff"
         assert browser.get("/console/tokens").status_code == 200, "it was signed in throughout"
 
 
