@@ -1,173 +1,27 @@
 """A landing page's services or products, as people type them.
 
 Headings say what is sold, the title says by which trade, and the text under a heading says it in other words.
-No tagger covers seven languages at a small size, so words are told apart by the lists in `page_words.toml`.
 """
 
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
-from itertools import chain, groupby, takewhile, zip_longest
-from pathlib import Path
+from itertools import chain, takewhile, zip_longest
 
 from keykin.outside.landing_page import Page, Section
+from keykin.outside.page_grammar import MOST_WORDS, Phrase, grammar_of, text_of, tokens_of
 from keykin.text.keywords import fault, parse
 from keykin.text.places import find_places
-from keykin.text.words import fold, has_digit, language_of, lowered, singular, stem, word_classes, words, zipf
+from keykin.text.words import fold, language_of, lowered, singular, stem, word_classes, words, zipf
 
-_MOST_IDEAS, _MOST_SECTIONS, _MOST_WORDS, _MOST_REWORDINGS = 150, 150, 5, 6
+_MOST_IDEAS, _MOST_SECTIONS, _MOST_REWORDINGS = 150, 150, 6
 _FEW_SECTIONS = 10  # On a page with fewer, the text under a slogan is read too.
 # On the Zipf scale: a word this common has other meanings, so it needs its trade beside it.
 _AMBIGUOUS = 3.3
-_TOKEN = re.compile(r"\b(?:dell|qu|un|[cdjlns])'|24/7|[\w\ufffd]+(?:['.-]\w+)*(?:-(?= ))?|\S")
 _NAME = r"\b[A-ZÀ-Ý][\w'’-]{1,30}"
 _NAMES = re.compile(rf"{_NAME}(?: (?:d[aeo]s? )?{_NAME}){{0,3}}")
 
-Phrase = tuple[str, ...]
 Idea = tuple[str, str]  # A keyword and its theme.
-
-
-class _Grammar:
-    """Finds the phrases that name an offer, in one language."""
-
-    def __init__(self, language: str) -> None:
-        lists = tomllib.loads(Path(__file__).with_name("page_words.toml").read_text("utf-8"))[language]
-        self.language = language
-        self.forms: dict[str, str] = {name: lists.pop(name) for name in ("in", "near", "price", "emergency")}
-        self._action_first = "adjectives" in lists
-        self._of = lists["of"].split()[0]
-        groups = [group.split("/") for group in lists["trades"].split()]
-        self.trades = {fold(word): group for group in groups for word in group}
-        lists["trades"] = " ".join(self.trades)
-        self._patterns = {
-            name: re.compile("|".join(map(_key, text.replace("+", r"\+").replace("*", r"[\w/'-]*").split())))
-            for name, text in lists.items()
-        }
-        self.roles = lru_cache(1 << 14)(self._roles)
-
-    def has(self, word: str, *roles: str) -> bool:
-        return not self.roles(word).isdisjoint(roles)
-
-    def says(self, line: str, role: str) -> bool:
-        found = _tokens(line)[:40]
-        return any(self.has("-".join(found[at : at + size]), role) for at in range(len(found)) for size in (1, 2, 3))
-
-    def is_work(self, phrase: Phrase) -> bool:
-        return self.has(phrase[0] if self._action_first else phrase[-1], "actions")
-
-    def in_heading(self, tokens: list[str]) -> Iterator[Phrase]:
-        """Of a heading that is a sentence, only the kinds of work that it names."""
-        for is_stop, group in groupby(tokens, lambda word: self.has(word, "stop")):
-            part = [] if is_stop else list(group)
-            if "?" in tokens or any(map(self._is_grammar, part)):
-                yield from (phrase for phrase in self._in_clauses(part) if self.is_work(phrase) and len(phrase) > 1)
-            else:
-                yield from self._spread(part, in_text=False)
-
-    def in_text(self, tokens: list[str]) -> Iterator[Phrase]:
-        """Kinds of work, and in English the things that its first sentence lists: "dripping taps, blocked drains"."""
-        opening = f" {' '.join(tokens[: [*tokens, '.'].index('.')])} ."
-        for phrase in self._in_clauses(tokens):
-            if self.is_work(phrase):
-                if len(phrase) > 1 or (self.language in ("de", "nl") and len(phrase[0]) > 13):
-                    yield phrase
-            elif self.language == "en" and len(phrase) == 2 and not self.has(phrase[1], "vague"):
-                text = re.escape(_text(phrase))
-                is_listed = re.search(rf" {text} ,|, (\w+ )?(and |or )?{text} [.—–]", opening)
-                if is_listed and (singular(phrase[1]) != phrase[1] or self.has(phrase[1], "nouns")):
-                    yield phrase
-
-    def _roles(self, word: str) -> frozenset[str]:
-        if "\ufffd" in word:
-            return frozenset(["empty"])
-        if not word[0].isalnum() and word not in "&+":
-            return frozenset(["and" if word in ",/" else "stop"])
-        return frozenset(name for name, pattern in self._patterns.items() if pattern.fullmatch(_key(word)))
-
-    def _is_grammar(self, word: str) -> bool:
-        return self.has(word, "grammar") and not self.has(word, "links", "and", "actions")
-
-    def _in_clauses(self, tokens: list[str]) -> Iterator[Phrase]:
-        def breaks(word: str) -> bool:
-            return self._is_grammar(word) or (self.has(word, "links", "articles", "stop") and not self.has(word, "of"))
-
-        for is_break, group in groupby(tokens, breaks):
-            if not is_break:
-                yield from self._spread(list(group), in_text=True)
-
-    def _spread(self, tokens: list[str], in_text: bool) -> Iterator[Phrase]:
-        """Gives two phrases for "boiler repair and installation", and three for "repair of taps, pipes and drains"."""
-        has = self.has
-        tokens = [word for word in tokens if not has(word, "praise") or has(word, "actions")]
-        parts = [self._trimmed(tuple(group)) for is_and, group in groupby(tokens, self._is_and) if not is_and]
-        parts = [part for part in parts[:12] if part]
-
-        def leads_with_action(part: Phrase) -> bool:
-            return len(part) > 1 and has(part[0], "actions") and (self._action_first or has(part[1], "of"))
-
-        action: Phrase = ()
-        for at, part in enumerate(parts):
-            is_action = len(part) == 1 and has(part[0], "actions")
-            before, after = (next((p for p in side if len(p) > 1), ()) for side in (parts[:at][::-1], parts[at + 1 :]))
-            if leads_with_action(part):
-                action = (part[0], self._of) if has(part[1], "of") else ()
-            elif is_action and leads_with_action(after):
-                part += after[1:]
-            elif action and not has(part[0], "actions", "nouns", "vague") and (len(part) < 3 or has(part[1], "of")):
-                part = action + part
-            elif self.language == "en" and len(part) == 1:
-                if is_action and before and has(before[-1], "actions", "vague"):
-                    part = before[len(before) > 2 and has(before[0], "vague") : -1] + part
-                elif (
-                    not (is_action or in_text or part[0].endswith("s")) and after and has(after[-1], "actions", "vague")
-                ):
-                    part += after[-1:]
-            if (phrase := self._as_typed(part, in_text)) and self._names_an_offer(phrase, in_text):
-                yield phrase
-
-    def _as_typed(self, part: Phrase, in_text: bool) -> Phrase:
-        has = self.has
-        if not self._action_first and len(part) > 2 and has(part[0], "actions") and has(part[1], "of"):
-            is_a_thing = self.language != "en" or "NOUN" in word_classes(part[-1])
-            return (*self._trimmed(part[2:]), part[0]) if is_a_thing else ()
-        if in_text and self._action_first:
-            part = next((part[at:] for at, word in enumerate(part) if has(word, "actions")), ())
-            # What follows a noun directly and is no adjective is the sentence's verb.
-            ends = (
-                at for at in range(1, len(part)) if not (has(part[at], "of", "adjectives") or has(part[at - 1], "of"))
-            )
-            part = part[: next(ends, None)]
-        while len(part) > _MOST_WORDS and (links := [at for at, word in enumerate(part) if has(word, "links")]):
-            part = self._trimmed(part[: links[-1]])
-        return part
-
-    def _names_an_offer(self, phrase: Phrase, in_text: bool) -> bool:
-        has = self.has
-        telling = [word for word in phrase if not (has(word, "links", "articles", "vague") or has_digit(word))]
-        if len(phrase) > _MOST_WORDS or any(has(word, "empty") or word[-1] == "-" for word in phrase):
-            return False
-        if all(len(word) < 3 for word in telling):
-            return False
-        if in_text and (any(map(has_digit, phrase)) or (len(telling) == 1 < len(phrase) and self.is_work(phrase))):
-            return False
-        if self.language != "en":
-            return True
-        if in_text and (len(phrase) > 3 or "of" in phrase or any(map(_is_verb_or_plural, phrase[:-1]))):
-            return False
-        last = phrase[-1]
-        return "NOUN" in (word_classes(last) or {"NOUN"}) or has(last, "actions", "nouns") or singular(last) != last
-
-    def _is_and(self, word: str) -> bool:
-        return self.has(word, "and")
-
-    def _trimmed(self, part: Phrase) -> Phrase:
-        kept = [at for at, word in enumerate(part) if not self.has(word, "links", "articles")]
-        return part[kept[0] : kept[-1] + 1] if kept else ()
-
-
-_grammar = cache(_Grammar)
 
 
 def page_keywords(page: Page) -> list[Idea]:
@@ -181,8 +35,8 @@ class _Reading:
         lines = [line for part in self._sections for line in (part.heading, *part.paragraphs, *part.items)]
         self._text = " | ".join([page.description, *lines])
         # Not the page's `lang`: templates say "en" whatever is written in them.
-        self._sample = [word for word in _tokens(f"{page.title} {self._text[:3000]}") if word.isalpha()]
-        self._grammar = _grammar(language_of(self._sample))
+        self._sample = [word for word in tokens_of(f"{page.title} {self._text[:3000]}") if word.isalpha()]
+        self._grammar = grammar_of(language_of(self._sample))
         self._top = [page.title, *[part.heading for part in self._sections if part.level == 1][:1]]
         written = set(re.findall(r"(?<![\w@./])\w+(?![\w@]|\.\w)", self._text))
         self._in_lower_case = {self._stem(word) for word in written if word.islower()}
@@ -200,7 +54,7 @@ class _Reading:
         sold = {self._stem(word) for _, phrases, _ in offers for phrase in phrases for word in phrase}
         names = {
             word
-            for word in _tokens(" ".join(self._top))
+            for word in tokens_of(" ".join(self._top))
             if not (grammar.roles(word) or self._stem(word) in sold or self._stem(word) in self._in_lower_case)
         }
         opening = " | ".join([*self._top, self._page.description, *(theme for theme, _, _ in offers)])
@@ -213,13 +67,13 @@ class _Reading:
         named, mined = [], []
         intro = Section(1, "", [self._page.description, *chain(*(part.paragraphs[:1] for part in self._sections[:2]))])
         for theme, phrases, section in [*offers, (main, [], intro)]:
-            others = [_text(phrase) for phrase in self._said_under(section) if names.isdisjoint(phrase)]
+            others = [text_of(phrase) for phrase in self._said_under(section) if names.isdisjoint(phrase)]
             named.append([(self._standing_alone(phrase, trade, others), theme) for phrase in phrases])
             mined.append([(text, theme or main) for text in others[:_MOST_REWORDINGS]])
         general, headed, reworded = [(topic, main) for topic in topics], _in_turns(named), _in_turns(mined)
 
         def each(form: str, ideas: list[Idea]) -> list[Idea]:
-            return [(form.format(text), theme) for text, theme in ideas if form and text.count(" ") < _MOST_WORDS - 1]
+            return [(form.format(text), theme) for text, theme in ideas if form and text.count(" ") < MOST_WORDS - 1]
 
         is_a_shop = not trade and any(offer.codes for offer in self._page.offers)
         place = lowered(self._places[0]) if self._places and not is_a_shop else ""
@@ -246,7 +100,7 @@ class _Reading:
             phrases = self._named_by(name) + self._named_by(offer.category.rpartition(">")[2])
             if offer.codes and grammar.language == "en":
                 # Without its maker and model, as those type it who know neither.
-                kind = takewhile(self._is_ordinary, _tokens(re.split(r" [|–—-] | for | with |\(", name)[0])[::-1])
+                kind = takewhile(self._is_ordinary, tokens_of(re.split(r" [|–—-] | for | with |\(", name)[0])[::-1])
                 phrases += [phrase for phrase in self._named_by(" ".join([*kind][2::-1])) if len(phrase) > 1]
             yield _theme(offer.title), phrases, Section(2, "", [offer.snippet])
         found = self._under_headings()
@@ -258,7 +112,7 @@ class _Reading:
             is_a_list = grammar.says(section.heading, "offers")
             if not is_listed and (has_list or grammar.says(section.heading, "praise")):
                 phrases = [phrase for phrase in phrases if len(phrase) > 1 and grammar.is_work(phrase)]
-            items = [item for item in section.items[:30] if len(item.split()) <= _MOST_WORDS + 2]
+            items = [item for item in section.items[:30] if len(item.split()) <= MOST_WORDS + 2]
             if is_a_list and not is_listed:
                 yield from ((_theme(item), self._named_by(item), Section(7, "")) for item in items)
             elif phrases or is_listed:
@@ -311,10 +165,10 @@ class _Reading:
                         is_known or grammar.roles(word) for is_known, word in zip(known, phrase, strict=True)
                     )
                     is_topic = (any(known) and is_plain) or (
-                        _text(phrase) in self._text and (any(known) or line == self._page.title)
+                        text_of(phrase) in self._text and (any(known) or line == self._page.title)
                     )
                 if is_topic and not (grammar.has(phrase[0], "actions") and grammar.has(phrase[-1], "vague")):
-                    topics.append(_text(phrase))
+                    topics.append(text_of(phrase))
         return list(dict.fromkeys(topics))[:5]
 
     def _named_by(self, line: str) -> list[Phrase]:
@@ -328,7 +182,7 @@ class _Reading:
         """On a dentist's page, "Bridges" is clear. As a keyword it needs the text's fuller wording, or the trade."""
         word = phrase[0]
         if len(phrase) > 1 or not self._is_ambiguous(word):
-            return _text(phrase)
+            return text_of(phrase)
         fuller = next((other for other in others if singular(fold(word)) in map(singular, words(other))), "")
         if not fuller and self._grammar.has(word, "actions") and others:
             return others[0]
@@ -352,7 +206,7 @@ class _Reading:
         return any(name == heading or (name.count(" ") > 2 and name in heading) for name in names)
 
     def _unplaced(self, line: str) -> list[str]:
-        return _tokens(self._placed.sub("|", lowered(line)))
+        return tokens_of(self._placed.sub("|", lowered(line)))
 
     def _stem(self, word: str) -> str:
         return stem(fold(word), self._grammar.language)
@@ -388,19 +242,6 @@ class _Reading:
         return [name for at, name in enumerate(ranked) if votes[name] >= (3 if at and name not in declared else 1.5)]
 
 
-def _key(word: str) -> str:
-    """Accents are often left out, but they are all that tells "é" from "e"."""
-    return fold(word) if len(word) > 2 else word
-
-
-def _tokens(line: str) -> list[str]:
-    return _TOKEN.findall(lowered(line).replace("’", "'"))
-
-
-def _text(phrase: Phrase) -> str:
-    return " ".join(phrase).replace("' ", "'")
-
-
 def _theme(heading: str) -> str:
     theme = re.sub(r"^\W+", "", heading)[:80].rstrip(" :.!")
     return theme.capitalize() if theme.isupper() else theme
@@ -408,8 +249,3 @@ def _theme(heading: str) -> str:
 
 def _in_turns(lists: Iterable[list[Idea]]) -> list[Idea]:
     return [idea for ideas in zip_longest(*lists) for idea in ideas if idea]
-
-
-def _is_verb_or_plural(word: str) -> bool:
-    classes = word_classes(word)
-    return singular(word) != word or (bool(classes) and classes <= {"VERB", "ADV"} and not word.endswith(("ed", "ing")))
