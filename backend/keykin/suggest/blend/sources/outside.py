@@ -14,7 +14,7 @@ _CHANCES = {"page": 0.7, "completion": 0.55, "related": 0.35, "model": 0.3}
 LEAST_LIKENESS = 0.45
 
 _WHY: dict[str, Wording] = {
-    "page": {"en": "from your page", "pt": "da sua página"},
+    "page": {"en": "made from your page", "pt": "feita a partir da sua página"},
     "completion": {"en": "people type this into search", "pt": "as pessoas escrevem isto na pesquisa"},
     "related": {"en": "a related search", "pt": "uma pesquisa relacionada"},
     "model": {"en": "proposed by the language model", "pt": "proposta pelo modelo de linguagem"},
