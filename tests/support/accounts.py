@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from keykin.ads.store.ads import StoredCampaign, changing, save_campaign
+from keykin.ads.store.ads import StoredCampaign, changing, save_campaigns
 from keykin.ads.store.performance import Figures, save_performance
 from keykin.ads.store.queries import SearchTerm, save_search_terms
 from keykin.core.records import Campaign
@@ -12,7 +12,7 @@ ALL_TIME = date.min, date.max
 
 def store_campaign(backend, name, negatives=(), lists=(), **about):
     with changing(backend.store) as connection:
-        save_campaign(connection, "acme", StoredCampaign(Campaign(name, **about), list(negatives), list(lists)))
+        save_campaigns(connection, "acme", [StoredCampaign(Campaign(name, **about), list(negatives), list(lists))])
 
 
 def store_terms(backend, *rows, advertiser="acme", period=ALL_TIME, **more):

@@ -22,7 +22,7 @@ from keykin.rewrite.answers import DEFAULT_METHOD, Rewrite, Rewrites, Trace
 from keykin.rewrite.catalogue import Catalogue
 from keykin.rewrite.nearest import ShownPhrases, keeps_place_and_intent
 from keykin.rewrite.splitting import spelled_out
-from keykin.rewrite.store import add_proposal, bad_rewrites
+from keykin.rewrite.store import bad_rewrites
 from keykin.suggest.model import MISSING
 from keykin.suggest.suggester import current_suggester, is_blocked
 from keykin.text.encoder import Encoder
@@ -102,20 +102,16 @@ class Rewriter:
         look_up = partial(self.candidates, keyword, advertiser, method)
         return self.answer(keyword, advertiser, method, self._rarity.shown(advertiser), look_up)
 
-    def offer(self, typed: str, advertiser: str, *, only_if_rare: bool, review: bool) -> Rewrites:
-        """A rewrite for the panel. With `review`, the first one joins the review queue."""
+    def offer(self, typed: str, advertiser: str, *, only_if_rare: bool) -> Rewrites:
+        """A rewrite for the panel."""
         keyword = _keyword(typed)
         if only_if_rare and (why := self._why_leave_alone(typed, keyword, advertiser)):
             return Rewrites([], why)
         if only_if_rare and place_in(spelled_out(keyword)):
             # Most of what a local business types names a place, and must not cause a search each time.
             refusal = partial(Rewrites, [], "This keyword names a place.")
-            answer = self.answer(keyword, advertiser, DEFAULT_METHOD, self._rarity.shown(advertiser), refusal)
-        else:
-            answer = self.rewrite(keyword, advertiser)
-        if review and answer.rewrites:
-            add_proposal(self._backend.store, advertiser, keyword, answer.rewrites[0], "panel")
-        return answer
+            return self.answer(keyword, advertiser, DEFAULT_METHOD, self._rarity.shown(advertiser), refusal)
+        return self.rewrite(keyword, advertiser)
 
     def trace(self, typed: str, advertiser: str, method: str = DEFAULT_METHOD) -> Trace:
         """Work a rewrite out afresh, keeping each step."""

@@ -35,7 +35,7 @@ class RewriteRequest(msgspec.Struct):
 @api(ANY_TOKEN)
 def rewrite(backend: Backend, token: Token, body: RewriteRequest) -> Rewrites:
     """Rewrite a rare keyword into common ones, best first, or say why there are none."""
-    answer = backend.part(Rewriter).offer(body.keyword, token.advertiser, only_if_rare=body.only_if_rare, review=False)
+    answer = backend.part(Rewriter).offer(body.keyword, token.advertiser, only_if_rare=body.only_if_rare)
     if not token.is_staff:
         backend.part(Allowances).spend(token.advertiser, "rounds", len(msgspec.json.encode([body, answer])))
         for candidate in answer.rewrites:

@@ -8,7 +8,7 @@ import pytest
 import sqlalchemy as sa
 
 from keykin.access.grants import blocked_phrases, valid_token
-from keykin.ads.store.ads import read_ad_groups, read_ads
+from keykin.ads.store.ads import read_ads, stored_ad_groups
 from keykin.ads.store.documents import find_documents
 from keykin.ads.store.performance import read_totals
 from keykin.ads.store.queries import read_queries
@@ -32,7 +32,8 @@ def assert_whole(backend):
         ("Shop / Hoodies", "acme", ["red hoodies", "zip hoodies"], ["used", "free"], "enabled"),
         ("published", "acme", ["blue hoodies"], ["cheap"], "enabled"),
     ]
-    assert read_ad_groups(store, "acme")["Shop / Hoodies"].campaign == "Shop"
+    with store.catalogue.read() as connection:
+        assert stored_ad_groups(connection, "acme")["Shop / Hoodies"].campaign == "Shop"
     assert [row[2:7] for row in read_totals(store)] == [("red hoodies", 100, 7, 3.5, None)]
     assert read_queries(store) == [("warm hoodies", 12, "acme")]
     assert [found.title for found in find_documents(store, "acme", [singular("movie")], 5)] == ["Fleece hoodies"]

@@ -62,6 +62,6 @@ def test_excluded_terms_and_other_advertisers_terms_are_no_rewrites(backend, rew
 def test_the_panel_offers_one_without_documents(backend):
     store_terms(backend, ("a", "denver child therapy", 101, 0))
     offer = backend.part(Rewriter).offer
-    (found,) = offer("child therapy in denver", "acme", only_if_rare=True, review=False).rewrites
+    (found,) = offer("child therapy in denver", "acme", only_if_rare=True).rewrites
     assert found.snippet == "Your search term, with 101 impressions."
-    assert "not rare" in offer("denver child therapy", "acme", only_if_rare=True, review=False).reason
+    assert "not rare" in offer("denver child therapy", "acme", only_if_rare=True).reason

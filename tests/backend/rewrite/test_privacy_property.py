@@ -52,7 +52,7 @@ def filled(backend, ads, documents, searches):
 
 
 def answers(rewriter, viewer):
-    offered = [rewriter.offer(code, viewer, only_if_rare=True, review=False) for code in CODES + PRODUCTS]
+    offered = [rewriter.offer(code, viewer, only_if_rare=True) for code in CODES + PRODUCTS]
     return offered + [rewriter.rewrite(code, viewer, method) for code in CODES for method in METHODS]
 
 

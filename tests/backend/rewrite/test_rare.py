@@ -37,7 +37,7 @@ def test_rare_means_no_impressions_in_90_days(backend):
     rare = find_rare(backend, Account(backend.store, "acme"))
     assert list(rare.ads) == ["ag115-9", "mw-23dg", "fp28-ci", "plumber london", SEATGEEK]
     assert rare.unmeasured == 0
-    assert "not rare" in backend.part(Rewriter).offer("kt-17gl", "acme", only_if_rare=True, review=False).reason
+    assert "not rare" in backend.part(Rewriter).offer("kt-17gl", "acme", only_if_rare=True).reason
 
 
 def test_without_performance_data_ads_decide(backend):

@@ -11,7 +11,7 @@ from keykin.core.records import Document
 from keykin.core.settings import RewriteSettings, Settings
 from keykin.ops.store import erase_advertiser
 from keykin.rewrite.rewriter import ANSWER_SECONDS, NO_ANSWER_SECONDS, Rewriter
-from keykin.rewrite.store import count_grades, grade_proposal, list_proposals
+from keykin.rewrite.store import add_proposal, count_grades, grade_proposal, list_proposals
 from support.markets import build_market
 from support.search_service import Reply, brave_reply, search_service, searxng_reply, shop_pages, store_documents
 
@@ -83,7 +83,8 @@ def test_a_rewrite_graded_bad_is_no_longer_offered(any_backend):
     store, rewriter = any_backend.store, any_backend.part(Rewriter)
     store_documents(any_backend, [DISHWASHER])
     for _ in range(2):
-        rewriter.offer("dw60-448ss", "acme", only_if_rare=True, review=True)
+        offered = rewriter.offer("dw60-448ss", "acme", only_if_rare=True).rewrites[0]
+        add_proposal(store, "acme", "dw60-448ss", offered, "panel")
     (proposal,) = list_proposals(store, graded=False)
     assert (proposal.advertiser, proposal.rewrite, proposal.source) == ("acme", "integrated dishwasher", "panel")
 
@@ -131,7 +132,8 @@ def test_an_outage_is_never_cached(backend, cached):
 
 def test_braves_text_is_neither_shown_nor_stored(backend, cached):
     with search_service(brave_reply(shop_pages())) as server, on_the_web(backend, "brave", server) as rewriter:
-        answer = rewriter.offer(CODE, "acme", only_if_rare=True, review=True)
+        answer = rewriter.offer(CODE, "acme", only_if_rare=True)
+        add_proposal(backend.store, "acme", CODE, answer.rewrites[0], "panel")
         shown = rewriter.trace(CODE, "acme").results
     assert phrases(answer) == [NAME]
     assert cached()
@@ -142,7 +144,7 @@ def test_the_web_hears_only_what_the_documents_cannot_answer(backend):
     store_documents(backend, [DISHWASHER])
     with search_service(searxng_reply([])) as server, on_the_web(backend, "searxng", server) as rewriter:
         for keyword in "dw60-448ss", "running shoes", "plumber london", "-zz-1234", "zz-9999":
-            rewriter.offer(keyword, "acme", only_if_rare=True, review=False)
+            rewriter.offer(keyword, "acme", only_if_rare=True)
     assert [request.query["q"] for request in server.received] == ["zz-9999"]
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from keykin.access import grants
 from keykin.access.store import find_token, revoke_token, token_of_pass
-from keykin.ads.store.ads import ACCOUNT_LIST, StoredCampaign, changing, save_campaign, save_list
+from keykin.ads.store.ads import ACCOUNT_LIST, StoredCampaign, changing, save_campaigns, save_list
 from keykin.ads.upload_files import AdGroup, Change
 from keykin.core.records import Campaign
 from keykin.ops.store import erase_advertiser
@@ -102,7 +102,7 @@ def test_the_panel_is_given_every_negative_that_a_group_inherits(workspace):
 
     store = workspace.backend.store
     with changing(store) as connection:
-        save_campaign(connection, "acme", StoredCampaign(Campaign("Bikes"), ['"free"'], ["Used"]))
+        save_campaigns(connection, "acme", [StoredCampaign(Campaign("Bikes"), ['"free"'], ["Used"])])
         for name, negatives in {"Used": ["second hand"], "Other": ["red"], ACCOUNT_LIST: ["[bikes]"]}.items():
             save_list(connection, "acme", name, negatives)
     add_changes(store, "acme", [Change("add_negative", AdGroup("Bikes", ""), "jobs", "phrase")])

@@ -86,11 +86,6 @@ class AdGroups(dict[str, AdGroup]):
         return AdGroup.from_id(ad)
 
 
-def read_ad_groups(store: Store, advertiser: str) -> AdGroups:
-    with store.catalogue.read() as connection:
-        return stored_ad_groups(connection, advertiser)
-
-
 def stored_ad_groups(connection: sa.Connection, advertiser: str) -> AdGroups:
     rows = connection.execute(ad_groups.select().filter_by(advertiser=advertiser))
     return AdGroups({ad: AdGroup(*ad_group) for _, ad, *ad_group in rows})
@@ -122,10 +117,6 @@ def stored_lists(connection: sa.Connection, advertiser: str | None) -> dict[str,
     for owner, name, negatives in connection.execute(query):
         found[owner][name] = unpacked(negatives)
     return found
-
-
-def save_campaign(connection: sa.Connection, advertiser: str, stored: StoredCampaign) -> None:
-    save_campaigns(connection, advertiser, [stored])
 
 
 def save_campaigns(connection: sa.Connection, advertiser: str, stored: Iterable[StoredCampaign]) -> None:

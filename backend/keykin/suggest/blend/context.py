@@ -69,11 +69,15 @@ class Context:
     @cached_property
     def sells_anywhere(self) -> bool:
         """Whether this is the trade of an account that has several groups, none of which says "near me"."""
-        own = [group for group in self.groups if group.is_own]
+        own = self._own_groups
         is_its_trade = any((self.ad.seed_keys - self.ad.usage.general) & group.shares.keys() for group in own)
         if len(own) < 4 or not is_its_trade or not self.ad.seed_keys.isdisjoint(LOCATIONS):
             return False
         return not any(NEARBY in group.shares or group.shares.get(PLACE, 0) > 0.3 for group in own)
+
+    @cached_property
+    def _own_groups(self) -> list[Group]:
+        return [group for group in self.groups if group.is_own]
 
     def _is_about_a_seed(self, group: Group) -> bool:
         """A long group has many words in passing."""
@@ -89,7 +93,7 @@ class Context:
     @cached_property
     def foreign_topics(self) -> frozenset[str]:
         """The words that tell the viewer's other groups apart from this ad."""
-        own = [group for group in self.groups if group.is_own]
+        own = self._own_groups
         shapes = [seed.phrase.shape for seed in self.ad.seeds]
         others = [one for one in own if not (self.is_in_account and all(map(one.by_shape.__contains__, shapes)))]
         topics = {key for group in others for key in group.topic if group.shares[key] >= 0.4} - LOCATIONS
